@@ -27,4 +27,5 @@ def _collect(objects: Objects) -> None:
     for index in objects.indexes.glob("*.index"):
         objects.keep("index", index.stem)
     Git.private(objects.directory).run("prune", "--expire=now")
+    objects.packs.drop_unreachable()
     objects.garbage.unlink(missing_ok=True)

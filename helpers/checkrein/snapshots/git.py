@@ -6,6 +6,7 @@ import subprocess
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE
 
 from ..errors import CheckreinError
 
@@ -38,14 +39,19 @@ class Git:
         """The same, where `.git` is in the folder. Named outright, it is read whoever owns it, as in a container."""
         return cls(folder, cls.users(folder).env | {"GIT_DIR": ".git"})
 
-    def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+    def start(self, *arguments: str) -> subprocess.Popen[bytes]:
         # A file monitor is a program that the repository names, and it writes there.
         command = ["git", "-c", "core.fsmonitor=", *arguments]
         try:
-            return subprocess.run(command, cwd=self.folder, env=self.env, input=stdin, capture_output=True)
+            return subprocess.Popen(command, cwd=self.folder, env=self.env, stdin=PIPE, stdout=PIPE, stderr=PIPE)
         except OSError as error:
             require_git()
             raise CheckreinError(f"Cannot run git in {self.folder}: {error.strerror}.") from error
+
+    def attempt(self, *arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes]:
+        with self.start(*arguments) as process:
+            output, errors = process.communicate(stdin)
+        return subprocess.CompletedProcess(arguments, process.returncode, output, errors)
 
     def run(self, *arguments: str, stdin: bytes = b"") -> bytes:
         done = self.attempt(*arguments, stdin=stdin)

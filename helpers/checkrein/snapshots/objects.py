@@ -1,7 +1,7 @@
 """One project's git directory: what it stores, and who keeps that alive.
 
 Objects are read and written here, in git's loose format, because a process for each step would cost more than
-a whole tool call may. Nothing packs them.
+a whole tool call may. Only blobs that arrive in bulk go to packs.
 """
 
 import fcntl
@@ -10,17 +10,20 @@ import os
 import shutil
 import uuid
 import zlib
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
 from ..errors import CheckreinError
+from .packs import Packs
 
+BULK = 200
+"""From this many blobs, a process that packs them costs less than a file for each."""
 # HEAD comes last: it marks the directory as complete.
 _SKELETON = {
     "info/attributes": "* -text -filter -ident -working-tree-encoding !eol !diff\n",
-    "config": "[core]\nprotectNTFS = false\nquotePath = false\n[checkout]\nworkers = 0\n",
+    "config": "[core]\nprotectNTFS = false\nquotePath = false\n[checkout]\nworkers = 0\n[pack]\ncompression = 1\n",
     "HEAD": "ref: refs/heads/unused\n",
 }
 
@@ -28,6 +31,7 @@ _SKELETON = {
 class Objects:
     def __init__(self, directory: Path) -> None:
         self.directory = directory
+        self.packs = Packs(directory)
         self.indexes = directory / "indexes"
         self.owners = directory / "owners"
         self.garbage = directory / "garbage"
@@ -35,21 +39,30 @@ class Objects:
 
     def read(self, name: str) -> bytes:
         try:
-            return zlib.decompress(self._path(name).read_bytes()).partition(b"\0")[2]
-        except (OSError, zlib.error) as error:
+            with suppress(FileNotFoundError):
+                return zlib.decompress(self._path(name).read_bytes()).partition(b"\0")[2]
+            return self.packs.read(name)
+        except (OSError, zlib.error, CheckreinError) as error:
             raise self._lost() from error
 
     def require(self, names: Iterable[str]) -> None:
-        if not all(self._path(name).exists() for name in names):
+        if (others := [name for name in names if not self._path(name).exists()]) and not self.packs.hold(others):
             raise self._lost()
 
     def write(self, kind: Literal["blob", "tree"], content: bytes) -> str:
         framed = b"%s %d\0%s" % (kind.encode(), len(content), content)
         name = hashlib.sha1(framed, usedforsecurity=False).hexdigest()
-        path = self._path(name)
-        if not path.exists():
-            write_atomically(path, zlib.compress(framed, 1))
+        self._put(name, framed, content)
         return name
+
+    @contextmanager
+    def for_blobs(self, count: int) -> Iterator["Objects"]:
+        """Where to write that many blobs. They can be read once the block ends."""
+        if count < BULK:
+            yield self
+        else:
+            with self.packs.adding() as add:
+                yield _Packing(self.directory, add)
 
     def keep(self, keeper: str, name: str) -> str:
         """Protects an object, and all that it names, until its keeper is released."""
@@ -73,6 +86,10 @@ class Objects:
                 os.close(descriptor)
         except OSError as error:
             raise CheckreinError(f"Cannot snapshot or restore files: {error}. Check space and permissions.") from error
+
+    def _put(self, name: str, framed: bytes, content: bytes) -> None:
+        if not (path := self._path(name)).exists():
+            write_atomically(path, zlib.compress(framed, 1))
 
     def _lock(self, kind: int) -> int:
         while True:
@@ -99,6 +116,15 @@ class Objects:
 
     def _path(self, name: str) -> Path:
         return self.directory.joinpath(f"objects/{name[:2]}/{name[2:]}")
+
+
+class _Packing(Objects):
+    def __init__(self, directory: Path, add: Callable[[bytes], object]) -> None:
+        super().__init__(directory)
+        self._add = add
+
+    def _put(self, name: str, framed: bytes, content: bytes) -> None:
+        self._add(content)
 
 
 def write_atomically(path: Path, content: bytes) -> None:

@@ -113,10 +113,11 @@ class Scanner:
             if found and disk.is_file(found) and self._rules.admits(path):
                 unread[path] = found
         check_size(self._root, len(unread), sum(found.st_size for found in unread.values() if disk.fits(found)))
-        for path, found in unread.items():
-            edits[path] = item = disk.save(self._trees.objects, self._root, path)
-            # With no stamp, a file never goes to the index, for which git would read it.
-            self._recent[path] = trusted(found, now) if item and not item.unkept else None
+        with self._trees.objects.for_blobs(len(unread)) as objects:
+            for path, found in unread.items():
+                edits[path] = item = disk.save(objects, self._root, path)
+                # With no stamp, a file never goes to the index, for which git would read it.
+                self._recent[path] = trusted(found, now) if item and not item.unkept else None
         self._tree = self._trees.edit(self._tree, edits)
 
     def _settle(self, now: int, gone: int) -> None:
