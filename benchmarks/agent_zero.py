@@ -60,8 +60,8 @@ def watch(owner, name):
 def set_aside(seconds):
     hosts_share[0] += seconds
 
-def build(self, harness, actor, tool, execute, original=execution.Execution.__init__):
-    original(self, harness, actor, tool, lambda **arguments: timed(execute(**arguments), set_aside))
+def build(self, harness, threads, actor, tool, execute, original=execution.Execution.__init__):
+    original(self, harness, threads, actor, tool, lambda **arguments: timed(execute(**arguments), set_aside))
 
 execution.Execution.__init__ = build
 watch(entry, "turn_starting")

@@ -215,8 +215,7 @@ class Harness:
 
     def before_tool(self, actor: Actor, tool: str, arguments: dict[str, Any]) -> Perform | Tell:
         """A `Tell` is the call's result: it was refused or held, and must not run."""
-        session = self.session
-        call = Call(actor=actor, tool=tool, arguments=arguments, action=Read())
+        session, call = self.session, None
         try:
             if not session.run.live:
                 raise ToolError(prompts.text("runs", "over"))
@@ -228,11 +227,11 @@ class Harness:
                 session.hook.tool_starting(session=session, call=call)
                 return Perform(call)
             message = prompts.text("checkpoints", "held", checkpoint=checkpoints.hold(session, call, findings))
-        except Cancelled:
-            message = prompts.text("runs", "over")
         except Exception as error:
-            message = self.host.mask(explain(error))
-            session.note("refused", f"{call.title}: {message}", actor)
+            call = call or Call(actor=actor, tool=tool, arguments=arguments, action=Read())
+            message = self._as_result(error)
+            if not isinstance(error, Cancelled):
+                session.note("refused", f"{call.title}: {message}", actor)
         return Tell(self._annotated(call, message, ran=False))
 
     def use_tool(self, call: Call) -> str:
@@ -241,10 +240,8 @@ class Harness:
             if (tool := screening.own_tools(session, call.actor).get(call.tool)) is None:
                 raise ToolError(prompts.text("runs", "withheld", tool=call.tool))
             return self.host.mask(tool.run(session, call, tool.parse(call.arguments)))
-        except Cancelled:
-            return prompts.text("runs", "over")
         except Exception as error:
-            return self.host.mask(explain(error))
+            return self._as_result(error)
 
     def after_tool(self, call: Call, output: str) -> str:
         """Call it for every `Perform`, even one that failed. Returns what the model should read."""
@@ -302,6 +299,9 @@ class Harness:
             self._fail(call.actor, error)
             return output
         return "\n\n".join([output, *filter(None, notes)])
+
+    def _as_result(self, error: Exception) -> str:
+        return prompts.text("runs", "over") if isinstance(error, Cancelled) else self.host.mask(explain(error))
 
     def _fail(self, actor: Actor, error: Exception) -> End:
         """A worker's error fails only its task."""

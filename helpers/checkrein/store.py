@@ -45,9 +45,11 @@ class Store:
         self.path = path
         self.lock = threading.RLock()
         self._after_commit: list[Callable[[], None]] = []
-        with self._failures():
+        try:
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self._db = sqlite3.connect(path, timeout=BUSY_SECONDS, isolation_level=None, check_same_thread=False)
+        except (OSError, sqlite3.DatabaseError) as error:
+            raise self._failure(error) from error
         self._migrate()
 
     def close(self) -> None:
@@ -147,8 +149,11 @@ class Store:
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         # An owner may hold a folder's name that is not UTF-8, which SQLite would refuse.
         values = [one.encode(errors="backslashreplace").decode() if isinstance(one, str) else one for one in parameters]
-        with self.lock, self._failures():
-            return self._db.execute(sql, values).fetchall()
+        try:
+            with self.lock:
+                return self._db.execute(sql, values).fetchall()
+        except sqlite3.DatabaseError as error:
+            raise self._failure(error) from error
 
     def _load(self, record: type[R], body: str) -> R:
         try:
@@ -156,16 +161,12 @@ class Store:
         except ValueError:
             raise self._damaged(f"a {record.__name__} record cannot be read") from None
 
-    @contextmanager
-    def _failures(self) -> Iterator[None]:
-        try:
-            yield
-        except (OSError, sqlite3.OperationalError) as error:
-            raise CheckreinError(
-                f"Checkrein cannot use its store, {self.path}: {error}. Check that folder's free space and permissions."
-            ) from error
-        except sqlite3.DatabaseError as error:
-            raise self._damaged(str(error)) from error
+    def _failure(self, error: Exception) -> CheckreinError:
+        if not isinstance(error, OSError | sqlite3.OperationalError):
+            return self._damaged(str(error))
+        return CheckreinError(
+            f"Checkrein cannot use its store, {self.path}: {error}. Check that folder's free space and permissions."
+        )
 
     def _damaged(self, cause: str) -> CheckreinError:
         return CheckreinError(

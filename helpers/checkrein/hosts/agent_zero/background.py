@@ -13,12 +13,12 @@ from helpers import projects
 
 from ...actions import Actor
 from ...errors import Cancelled, CheckreinError
+from ...processes import CANCEL_CHECK_SECONDS
 from ...steps import Wait
 from . import contexts, stages
 from .conversation import TurnOver
 from .shells import Terminal
 
-CANCEL_CHECK_SECONDS = 0.05
 UNWIND_SECONDS = 5
 
 

@@ -56,7 +56,7 @@ class AgentZero(Host):
             self._context.log.set_progress(event.text)
         elif event.kind in SHOWN and self._context.is_running():
             self._context.log.log(type="info", heading=f"{SHOWN[event.kind]}: {event.text}")
-        web.push(self._context.id)
+        web.push(self._context)
 
     def settings(self) -> list[Layer]:
         return settings.layers(projects.get_context_project_name(self._context), self._context.config.profile)

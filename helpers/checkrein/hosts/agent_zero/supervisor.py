@@ -22,6 +22,7 @@ from .background import Background, end_commands
 from .conversation import Conversation
 from .host import AgentZero, chat_of
 from .scheduling import Scheduling
+from .threads import WarmThreads
 from .turns import Turns
 
 T = TypeVar("T")
@@ -46,6 +47,7 @@ class Supervisor:
         background = Background(context)
         self.context = context
         self.harness = Harness(chat_of(context), AgentZero(context, background.run))
+        self.threads = WarmThreads()
         self.turns = Turns(context, self.harness, background)
         self.harness.plugins.register(self.turns)
         self.harness.plugins.register(Scheduling())

@@ -1,9 +1,10 @@
 """Keeps blocking work off the event loop that all of Agent Zero's chats share."""
 
 import asyncio
+import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -27,3 +28,14 @@ def spawn(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
 
 async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
     return await asyncio.wrap_future(spawn(work, *args, **kwargs))
+
+
+class WarmThreads:
+    """For the short work around every tool call, which a new thread would double. It grows, so nothing queues."""
+
+    def __init__(self) -> None:
+        self._pool = ThreadPoolExecutor(sys.maxsize, "checkrein")
+
+    async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """The work is done even if the caller is cancelled, so that a call that ran is always recorded."""
+        return await asyncio.shield(asyncio.wrap_future(self._pool.submit(work, *args, **kwargs)))

@@ -92,7 +92,7 @@ class Turns:
     def say(self, text: str) -> str:
         contexts.post(self._context, text)
         contexts.save(self._context)
-        web.push(self._context.id)
+        web.push(self._context)
         return text
 
     @hookimpl(tryfirst=True)
@@ -134,7 +134,7 @@ class Turns:
         if not ((run := self._harness.run) and run.outcome == "waiting"):
             self._background.dismiss_waiting()
         self._mark_unfinished()
-        web.push(self._context.id)
+        web.push(self._context)
 
     def _begin(self, turn: Turn) -> None:
         if self.current:  # killed a moment ago, as by a nudge

@@ -70,7 +70,7 @@ def _for_chat(request: Request, http: Any) -> Json | Path:
             raise CheckreinError(str(error)) from None
         finally:
             if request.action not in READINGS:
-                push(context.id)
+                push(context)
 
 
 def _uploads(http: Any) -> Uploads:

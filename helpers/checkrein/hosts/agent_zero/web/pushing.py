@@ -1,26 +1,30 @@
 """Tells the open tabs that a chat changed. The host sends to every tab, so the message holds only the chat's id."""
 
 import asyncio
+import threading
 from contextlib import suppress
+from typing import Any
 
 EVENT = "checkrein_changed"
 THREAD = "CheckreinPush"
+GATHERING = "_checkrein_gathering"
+"""On the chat's context: a lock, held while a message waits to be sent."""
 GATHER_SECONDS = 0.015  # one step of a run journals several events within this
 
 
-def push(context_id: str) -> None:
+def push(context: Any) -> None:
     """Returns at once, from any thread. A burst of calls makes one message, sent after the last of them."""
-    from helpers.defer import EventLoopThread
+    gathering = context.data.setdefault(GATHERING, threading.Lock())
+    if gathering.acquire(blocking=False):
+        from helpers.defer import EventLoopThread
 
-    EventLoopThread(THREAD).run_coroutine(_send(context_id))
+        EventLoopThread(THREAD).run_coroutine(_send(context.id, gathering))
 
 
-async def _send(context_id: str) -> None:
+async def _send(context_id: str, gathering: threading.Lock) -> None:
+    await asyncio.sleep(GATHER_SECONDS)
+    gathering.release()
     from helpers.ws_manager import send_data
 
-    name = f"{EVENT} {context_id}"
-    if any(task.get_name() == name for task in asyncio.all_tasks()):
-        return
-    await asyncio.create_task(asyncio.sleep(GATHER_SECONDS), name=name)
     with suppress(RuntimeError):  # no web server is running
         await send_data(EVENT, {"context_id": context_id})
