@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")
 _LINE_RESTART = re.compile(r"\x1b\[(?:[01]?G|\d{2,4}D|\d{0,4}[EF])")
 _ESCAPE = re.compile(r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\a\x1b\n]*+(?:\a|\x1b\\)|[()][0-B]|[=>78M])")
+# Whole lines. A substitution keeps every piece of its text until it ends, which takes several times the text's memory.
+_BLOCK = re.compile(r"(?s).{1,100000}+[^\n]*+")
 _GROUP_NAME = re.compile(r"\(\?P<\w+>")
 _LEADING_REPEAT = re.compile(r"(?<=\|)(\\d| |\[\\w\.-\])\+\+")
 
@@ -13,12 +15,18 @@ _LEADING_REPEAT = re.compile(r"(?<=\|)(\\d| |\[\\w\.-\])\+\+")
 def plain(output: str) -> str:
     """The output without escapes, with a newline before every line. A redrawn line keeps each of its states."""
     text = output.removeprefix("\ufeff")
-    for escape, replacement in ((_COLOUR, ""), (_LINE_RESTART, "\n"), (_ESCAPE, "")):
-        if "\x1b" in text:
-            text = escape.sub(replacement, text)
+    if "\x1b" in text:
+        text = "".join(_without_escapes(block[0]) for block in _BLOCK.finditer(text))
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return "\n" + text
+
+
+def _without_escapes(text: str) -> str:
+    for escape, replacement in ((_COLOUR, ""), (_LINE_RESTART, "\n"), (_ESCAPE, "")):
+        if "\x1b" in text:
+            text = escape.sub(replacement, text)
+    return text
 
 
 def matches(pattern: str, text: str, start: int = 0) -> Iterator[re.Match[str]]:
