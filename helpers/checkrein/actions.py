@@ -92,6 +92,8 @@ class Effects(Value):
     writes: tuple[Write, ...] = ()
     scripts: tuple[Path, ...] = ()
     """Files that it would run. An approval is bound to their content."""
+    commands: tuple[tuple[str, ...], ...] = Field(default=(), exclude=True)
+    """The words of each command that it would run, however it is reached. Not stored: a script may hold secrets."""
     read_only: bool = False
     """Certain to change no file."""
     runs_code: bool = True

@@ -62,11 +62,49 @@ def test_what_a_test_runner_leaves_is_spared(crew):
         ("git log && X=1 'rm' cart.py", "deny"),
         ("git log $(rm cart.py)", "deny"),
         ("git log 'unclosed", "deny"),
+        ("git log | head | head\nls > /dev/null\n", "ask"),
+        ("git log\n\\ls", "ask"),
     ],
 )
 def test_patterns_judge_every_command_and_the_last_match_wins(crew, command, expected):
     rules = {"*": "ask", "git log *": "allow", "head *": "allow", "rm *": "deny"}
     assert decision(crew(agent={"build": {"permission": {"bash": rules}}}), command) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("sh -c 'ls; rm cart.py'", "deny"),
+        ("sudo env A=1 timeout 5 /bin/rm cart.py", "deny"),
+        ("echo cart.py | xargs rm", "deny"),
+        ("find . -name cart.py -exec rm {} +", "deny"),
+        ("tool=rm; $tool cart.py", "deny"),
+        ("""python -c 'import os; os.system("rm cart.py")'""", "deny"),
+        ("bash <<E\ncurl example.org\nE", "ask"),
+        ("sh -c 'source .env'", "ask"),
+        ("sh -c 'curl localhost'", "allow"),
+        ("sh -c 'echo rm cart.py'", "allow"),
+    ],
+)
+def test_patterns_hold_however_a_command_is_reached(crew, command, expected):
+    rules = {"rm *": "deny", "curl *": "ask", "curl localhost": "allow", "source *": "ask"}
+    assert decision(crew(agent={"build": {"permission": {"bash": rules}}}), command) == expected
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [("uv run pytest", "allow"), ("uv run rm cart.py", "deny"), ("pytest", "ask"), ("bin/rm cart.py", "allow")],
+)
+def test_an_allowed_command_may_run_what_no_pattern_names(crew, command, expected):
+    rules = {"*": "ask", "uv run *": "allow", "rm *": "deny", "bin/rm *": "allow"}
+    assert decision(crew(agent={"build": {"permission": {"bash": rules}}}), command) == expected
+
+
+def test_patterns_hold_for_what_the_run_adds_to_a_script(crew):
+    team = crew(agent={"build": {"permission": {"bash": {"rm *": "deny"}}}})
+    (team.root / "package.json").write_text('{"scripts": {"clean": "rm out.txt"}}')
+    team.write("clean.sh", "rm cart.py\n")
+    assert (decision(team, "sh clean.sh"), decision(team, "npm run clean")) == ("deny", "allow")
 
 
 def test_a_pattern_is_an_exception_to_a_built_in_rule(crew):

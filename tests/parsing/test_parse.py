@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 from checkrein.evidence.parsing import RUNNERS, Runner, excerpt, parse, signature
@@ -168,6 +169,21 @@ def test_a_command_past_the_limits_can_fail_but_not_pass(piece):
     command = "pytest; " + piece * 50_000
     assert "too long" in parse(command, PASSED, 0, is_check=True).why
     assert parse(command, FAILED, 0).verdict == "failed"
+
+
+def test_a_line_after_a_long_pipeline_is_a_command_of_its_own():
+    assert parse("ls | sort | head\npytest 2> errors.txt\n", PASSED, 0).verdict == "passed"
+
+
+def test_a_long_coloured_log_is_read_in_little_memory():
+    output = "test_a.py::test_b \x1b[32mPASSED\x1b[0m\x1b[32m [ 42%]\x1b[0m\n" * 50_000 + PASSED
+    parse("pytest", PASSED)
+    tracemalloc.start()
+    verdict = parse("pytest", output).verdict
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert verdict == "passed"
+    assert peak < 2 * len(output)
 
 
 def test_deeply_nested_shells_are_left_unread():

@@ -81,7 +81,7 @@ def _name(session: Session, actor: Actor) -> str:
 
 def _permits(session: Session, rights: Rights, call: Call) -> Iterator[tuple[str, Permit]]:
     if isinstance(call.action, RunCode):
-        yield "bash", rights.to_run(call.action)
+        yield "bash", rights.to_run(call.action, call.effects)
     if not rights.can_edit and any(finding.category in CHANGES_THINGS for finding in call.effects.findings):
         yield "edit", "deny"
     else:

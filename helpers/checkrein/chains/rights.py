@@ -1,11 +1,12 @@
 """What an actor may do under `tools` and `permission`. Where several definitions bind it, the strictest wins."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeVar, get_args
 
-from ..actions import Actor, RunCode
+from ..actions import Actor, Effects, RunCode
+from ..bash import simple_commands, syntax_tree, words_of
 from ..config.agents import AgentConfig, Permit, Rule
 from ..records.chain import ChainState
 from ..records.run import Run
@@ -36,8 +37,8 @@ class Rights:
         permits = (_permit(agent.permission.edit, path) for agent in self.definitions)
         return strictest(permits) if self.can_edit else "deny"
 
-    def to_run(self, action: RunCode) -> Permit:
-        permits = (_command_permit(agent.permission.bash, action) for agent in self.definitions)
+    def to_run(self, action: RunCode, effects: Effects) -> Permit:
+        permits = (_code_permit(agent.permission.bash, action, effects) for agent in self.definitions)
         return strictest(permits) if self.offers("shell") else "deny"
 
 
@@ -86,7 +87,7 @@ def _listed(agent: AgentConfig, tool: str) -> bool:
     switches = {ALIASES.get(name.lower(), name.lower()): on for name, on in switches.items()}
     if tool in STEERING_TOOLS:
         return switches.get(tool, True)
-    return _last_match(switches, tool.lower(), not isinstance(agent.tools, list))
+    return _last_match(switches, [tool.lower()], not isinstance(agent.tools, list))
 
 
 def _can_edit(agent: AgentConfig) -> bool:
@@ -101,35 +102,39 @@ def _denies_all(rule: Rule | None) -> bool:
 
 
 def _permit(rule: Rule | None, subject: str) -> Permit:
-    return _last_match(rule, subject, "allow") if isinstance(rule, dict) else rule or "allow"
+    return _last_match(rule, [subject], "allow") if isinstance(rule, dict) else rule or "allow"
 
 
-def _command_permit(rule: Rule | None, action: RunCode) -> Permit:
-    if not isinstance(rule, dict) or action.language != "shell":
-        return _permit(rule, action.language)
-    if (commands := _commands(action.code)) is None:
+def _code_permit(rule: Rule | None, action: RunCode, effects: Effects) -> Permit:
+    if not isinstance(rule, dict):
+        return rule or "allow"
+    as_written = _script_permit(rule, action.code) if action.language == "shell" else _permit(rule, action.language)
+    return strictest([as_written, *(_reached_permit(rule, command) for command in effects.commands)])
+
+
+def _script_permit(rule: dict[str, Permit], script: str) -> Permit:
+    """Each command counts, so that `git status && rm x` cannot pass as `git *`."""
+    root = syntax_tree(script)
+    if root is None or root.has_error:
         return strictest(rule.values())
-    return strictest(_permit(rule, command) for command in commands or [action.code])
+    commands = [" ".join(words_of(command)) for command in simple_commands(root)]
+    return strictest(_permit(rule, command) for command in commands or [script])
 
 
-def _last_match(table: Mapping[str, T], subject: str, default: T) -> T:
-    """Only `*` and `?` are wild, and `git log *` covers a bare `git log`."""
+def _reached_permit(rule: dict[str, Permit], command: tuple[str, ...]) -> Permit:
+    """`*` has had its say on the script as written. Here it would forbid the `pytest` of an allowed `uv run pytest`."""
+    program, *arguments = command
+    spellings = [" ".join([name, *arguments]) for name in (program, program.rpartition("/")[2])]
+    return _last_match(rule | {"*": "allow"} if "*" in rule else rule, spellings, "allow")
+
+
+def _last_match(table: Mapping[str, T], spellings: list[str], default: T) -> T:
     for pattern, value in reversed(list(table.items())):
-        if any(fnmatchcase(subject, form.replace("[", "[[]")) for form in (pattern, pattern.removesuffix(" *"))):
+        if any(_fits(spelling, pattern) for spelling in spellings):
             return value
     return default
 
 
-def _commands(script: str) -> list[str] | None:
-    """Each simple command, so that `git status && rm x` cannot pass as `git *`. None if the script does not parse."""
-    import tree_sitter_bash  # only an agent with patterns pays for the grammar
-    from tree_sitter import Language, Node, Parser, Query, QueryCursor
-
-    def words(command: Node) -> Iterator[str]:
-        for word in (*command.children_by_field_name("name"), *command.children_by_field_name("argument")):
-            yield (word.text or b"").decode(errors="replace").strip("'\"")
-
-    bash = Language(tree_sitter_bash.language())
-    root = Parser(bash).parse(script.encode(errors="replace")).root_node
-    found = QueryCursor(Query(bash, "(command) @command")).captures(root).get("command", [])
-    return None if root.has_error else [" ".join(words(command)) for command in found]
+def _fits(subject: str, pattern: str) -> bool:
+    """Only `*` and `?` are wild, and `git log *` covers a bare `git log`."""
+    return any(fnmatchcase(subject, form.replace("[", "[[]")) for form in (pattern, pattern.removesuffix(" *")))

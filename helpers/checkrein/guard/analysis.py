@@ -16,25 +16,31 @@ _UNFINISHED = ("opaque.syntax", "opaque.limit", "opaque.error")
 
 
 def analyse(language: Language, code: str, scene: Scene) -> Effects:
-    def seen(view: View) -> Effects:
+    def seen(view: View) -> Tally:
         return _tally(scene, lambda context: context.read(language, code), view)
 
-    effects = seen("now")
-    if not (effects.findings and effects.scripts):
-        return effects
-    # What a script did before the run touched it is the user's own doing.
-    inherited = set(seen("before").findings) - set(seen("no-scripts").findings)
-    findings = tuple(each for each in effects.findings if each not in inherited or each.rule in _UNFINISHED)
-    return effects.model_copy(update={"findings": findings})
+    tally = seen("now")
+    if tally.scripts and tally.has_read_a_file:
+        _drop_inherited(tally, seen("before"), seen("no-scripts"))
+    return tally.effects()
+
+
+def _drop_inherited(now: Tally, before: Tally, without_scripts: Tally) -> None:
+    """What a script did before the run touched it is the user's own doing."""
+    for finding in before.findings.keys() - without_scripts.findings:
+        if finding.rule not in _UNFINISHED:
+            now.findings.pop(finding, None)
+    for command in before.commands.keys() - without_scripts.commands:
+        now.commands.pop(command, None)
 
 
 def analyse_write(path: Path, scene: Scene) -> Effects:
-    return _tally(scene, lambda context: paths.change(context, str(path), "write", literal=True))
+    return _tally(scene, lambda context: paths.change(context, str(path), "write", literal=True)).effects()
 
 
 def analyse_arguments(arguments: Iterable[str], scene: Scene) -> Effects:
     """For a tool that the guard cannot see into: only whether it is pointed at Checkrein itself."""
-    return Effects(findings=_tally(scene, lambda context: judge_reach(context, arguments)).findings)
+    return Effects(findings=tuple(_tally(scene, lambda context: judge_reach(context, arguments)).findings))
 
 
 def _read(context: Context, language: Language, code: str, arguments: Sequence[str]) -> Stream:
@@ -50,12 +56,12 @@ def _read(context: Context, language: Language, code: str, arguments: Sequence[s
     return read_shell(context, code, arguments)
 
 
-def _tally(scene: Scene, follow: Callable[[Context], object], view: View = "now") -> Effects:
+def _tally(scene: Scene, follow: Callable[[Context], object], view: View = "now") -> Tally:
     tally = Tally(_read, launch, view)
     context = Context(scene, tally, str(scene.cwd), dict(scene.variables))
     try:
         follow(context)
-        return tally.effects()
+        return tally
     except Unreadable as problem:
         context.hold("opaque", problem.rule, f"The code {problem}.")
     except RecursionError:
@@ -63,4 +69,4 @@ def _tally(scene: Scene, follow: Callable[[Context], object], view: View = "now"
     except Exception as error:  # A fault in the guard must never let an action through.
         context.hold("opaque", "opaque.error", f"The guard failed on this code: {error!r}.")
     context.runs_unseen_code()
-    return tally.effects()
+    return tally

@@ -31,12 +31,14 @@ class Tally:
     findings: dict[Finding, None] = field(default_factory=dict)
     writes: dict[Write, None] = field(default_factory=dict)
     scripts: dict[Path, None] = field(default_factory=dict)
+    commands: dict[tuple[str, ...], None] = field(default_factory=dict)
     contents: dict[str, str] = field(default_factory=dict)
     """What earlier parts of this call put into files."""
     links: dict[str, str] = field(default_factory=dict)
     """Links that earlier parts of this call made."""
     read_only: bool = True
     runs_code: bool = False
+    has_read_a_file: bool = False
     database_is_in_memory: bool = False
     steps: int = 0
 
@@ -45,6 +47,7 @@ class Tally:
             findings=tuple(self.findings),
             writes=tuple(self.writes),
             scripts=tuple(self.scripts),
+            commands=tuple(self.commands),
             read_only=self.read_only and not self.findings,
             runs_code=self.runs_code,
         )
@@ -147,6 +150,7 @@ class Context:
             return self.scene.text_before(file)
         if not (written or or_users):
             return None
+        self.tally.has_read_a_file = True
         with file.open(encoding="utf-8-sig", errors="replace") as source:
             text = source.read(MAX_SIZE + 1)
         self.spend(len(text) // 64)

@@ -1,13 +1,13 @@
 """Splits a command line into the programs that it runs, and works out whose exit code it returns."""
 
 import re
-import shlex
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from itertools import pairwise
 
-import tree_sitter_bash
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
+
+from ...bash import syntax_tree, words_of
 
 _SHELL = re.compile(r"(?:ba|z|da|k)?sh")
 _INTERPRETER = re.compile(r"(?:python|pypy)[\d.]*|py|coverage")
@@ -22,11 +22,6 @@ CHORES = ("install", "uninstall", "add", "remove", "sync", "pip", "pip3", "why",
 _LAUNCHER_WORDS = 64
 # Of `$(...)` and `sh -c`. Each level reads its whole text again.
 _MAX_NESTING = 4
-_MAX_BYTES = 200_000
-# The grammar's time and memory are quadratic in the length of a pipeline.
-_MAX_PIPES = 2000
-_CHUNK = 256
-_BASH = Language(tree_sitter_bash.language())
 _STRICT = re.compile(r"\b(?:set|bash|sh|zsh) +-[a-z]*e|\berrexit\b")
 _PIPEFAIL = re.compile(r"-[a-z]{0,8}o pipefail|\bexit +\"?\$\{PIPESTATUS")
 _PASSES_STATUS_ON = re.compile(r"\bexit +\"?\$")
@@ -54,30 +49,21 @@ class Step:
 
 def steps(command: str, is_known: Callable[[str], bool], outer: Step, depth: int = 0) -> Iterator[Step]:
     """Each simple command in order, past launchers such as `uv run` to a line that `is_known`, and into `sh -c`."""
-    source = command.encode(errors="replace")
-    if depth >= _MAX_NESTING or not _is_quick_to_parse(source):
+    root = syntax_tree(command) if depth < _MAX_NESTING else None
+    if root is None:
         yield replace(outer, words=("./script",), decisive=False, is_unread=True)
         return
     options = _Options.of(f"{' '.join(outer.words[:-1])}\n{command}")
-    pending = [(Parser(_BASH).parse(source).root_node, outer, depth)]
+    pending = [(root, outer, depth)]
     while pending:
         node, context, depth = pending.pop()
         if node.type == "command":
             depth += 1
-            step = replace(context, words=_unwrap(_words(node), is_known))
+            step = replace(context, words=_unwrap(words_of(node), is_known))
             script = _inline_script(step.words)
             yield from steps(script, is_known, step, depth) if script else [step]
         if depth < _MAX_NESTING:
             pending += reversed([(*child, depth) for child in _children(node, context, options)])
-
-
-def _is_quick_to_parse(source: bytes) -> bool:
-    """On malformed text the grammar rereads the rest at every step, so a trial parse gets a ration of reads."""
-    if len(source) > _MAX_BYTES or source.count(b"|") > _MAX_PIPES:
-        return False
-    reads, ration = count(), 1000 + len(source) // 4
-    Parser(_BASH).parse(lambda start, _: source[start : start + _CHUNK] if next(reads) < ration else b"")
-    return next(reads) <= ration
 
 
 @dataclass(frozen=True)
@@ -98,7 +84,9 @@ def _children(node: Node, context: Step, options: _Options) -> Iterator[tuple[No
         is_last = index == len(children) - 1
         match node.type:
             case "pipeline" if not is_last:
-                filters = tuple(_words(later) for later in children[index + 1 : index + 9])
+                filters = tuple(
+                    words_of(later.child_by_field_name("body") or later) for later in children[index + 1 : index + 9]
+                )
                 yield child, replace(context if options.pipefail else masked, filters=(*filters, *context.filters[:8]))
             case "list" if any(token.type == "||" for token in node.children):
                 kept = context if _STILL_FAILS.search((children[-1].text or b"")[-80:]) else masked
@@ -110,19 +98,6 @@ def _children(node: Node, context: Step, options: _Options) -> Iterator[tuple[No
                 yield child, context
             case _:
                 yield child, replace(masked, optional=True)
-
-
-def _words(node: Node) -> tuple[str, ...]:
-    command = node.child_by_field_name("body") or node
-    parts = [*command.children_by_field_name("name"), *command.children_by_field_name("argument")]
-    return tuple(_unquote((part.text or b"").decode(errors="replace")) for part in parts)
-
-
-def _unquote(word: str) -> str:
-    try:
-        return " ".join(shlex.split(word))
-    except ValueError:
-        return word
 
 
 def _unwrap(words: tuple[str, ...], is_known: Callable[[str], bool]) -> tuple[str, ...]:

@@ -36,6 +36,7 @@ def launch(context: Context, command: Sequence[str]) -> Stream:
     if not command or not command[0]:
         return UNSEEN
     context.spend(len(command))
+    context.tally.commands[tuple(command)] = None
     name, *words = canonical(command)
     if UNKNOWN in name or has_wildcard(name):
         context.hold_unknown("command", f"The program that {quote(' '.join(command))} would run")

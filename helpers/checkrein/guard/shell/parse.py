@@ -1,16 +1,13 @@
-"""Turns tree-sitter's tree into `syntax`, and makes up for the places where its bash grammar differs from bash.
-
-Where the tree shows a known misreading, the script is respelt in a way that means the same to bash, and parsed again.
-"""
+"""Turns tree-sitter's tree into `syntax`, and makes up for the places where its bash grammar differs from bash."""
 
 import re
 from collections.abc import Sequence
 
 from tree_sitter import Node
 
+from ...bash import MAX_RESPELLINGS, Source
 from ..text import Unreadable, parsable
 from .heredocs import Heredoc, Lifter
-from .source import Source
 from .syntax import (
     Assignment,
     Block,
@@ -26,7 +23,7 @@ from .syntax import (
 )
 from .words import WordReader
 
-_MAX_ROUNDS = 8
+_MAX_LIFTS = 8
 _WORDS = frozenset(
     {"word", "number", "string", "raw_string", "ansi_c_string", "translated_string", "concatenation", "regex"}
     | {"simple_expansion", "expansion", "command_substitution", "process_substitution", "arithmetic_expansion"}
@@ -40,7 +37,7 @@ _OPEN_ENDED = ("list", "pipeline", "negated_command", "redirected_statement", "d
 def parse(source: str) -> Statement:
     lifter = Lifter(source) if "<<" in source else None
     ignored: set[int] = set()
-    for _ in range(_MAX_ROUNDS):
+    for _ in range(_MAX_LIFTS):
         text, heredocs = lifter.lift(ignored) if lifter else (source, {})
         reader, script = _parse_respelling(parsable(text), heredocs)
         if strays := {heredoc.offset for heredoc in heredocs.values()} - reader.claimed:
@@ -53,7 +50,7 @@ def parse(source: str) -> Statement:
 
 
 def _parse_respelling(data: bytes, heredocs: dict[str, Heredoc]) -> tuple["_Reader", Statement]:
-    for _ in range(_MAX_ROUNDS):
+    for _ in range(MAX_RESPELLINGS):
         source = Source(data)
         reader = _Reader(source, heredocs)
         script = reader.statement(source.root)
@@ -92,10 +89,10 @@ class _Reader:
                 name, *rest = node.named_children
                 return Function(self._source.text(name), Block(self._statements(rest)))
             case "negated_command" if _NEGATED_COMPOUND.match(self._source.data, node.start_byte):
-                self._source.edits[node.start_byte] = (node.start_byte + 1, b"")
+                self._source.replace(node.start_byte, node.start_byte + 1, b"")
             case "test_command" if node.children[0].type == "[":
                 # To bash this is a plain command, in which `>` is a redirect.
-                self._source.edits[node.start_byte] = (node.start_byte + 1, b"test ")
+                self._source.replace(node.start_byte, node.start_byte + 1, b"test ")
             case "test_command":
                 return Block([*self._statements(node.named_children), Command([("test",)])])
             case "heredoc_redirect" | "herestring_redirect":
@@ -152,7 +149,7 @@ class _Reader:
             elif kind in ("heredoc_redirect", "herestring_redirect"):
                 self.failed = True
             elif kind == "ERROR" and not command.words and self._source.text(node) in ("&&", "||", "|"):
-                self._source.edits[node.start_byte] = (node.start_byte, b": ")
+                self._source.insert(node.start_byte, b": ")
             elif kind == "subshell":
                 command.words.append((Substitution(self.statement(node), quoted=True, as_file=True),))
             elif kind != "comment":
@@ -164,9 +161,9 @@ class _Reader:
         """The grammar knows neither `time` nor `coproc` as a keyword, nor a redirect after a lone assignment."""
         data = self._source.data
         if command.words[:1] == [("",)] and nodes[-1].has_error:
-            self._source.edits[nodes[-1].start_byte] = (nodes[-1].start_byte, b" :")
+            self._source.insert(nodes[-1].start_byte, b" :")
         elif nodes and nodes[0].type == "command_name" and (prefix := _PREFIX.match(data, nodes[0].start_byte)):
-            self._source.edits[prefix.start()] = (prefix.end(), b"")
+            self._source.replace(prefix.start(), prefix.end(), b"")
 
     def _assignment(self, node: Node) -> Assignment:
         name, operator, *value = node.children

@@ -191,6 +191,7 @@ class _Shell:
         name, *rest = line
         if name in self.functions and not (name in self.calling and not _forks(self.functions[name])):
             return self.call(name, rest)
+        self.context.tally.commands[tuple(line)] = None
         operands = [word for word in rest if word == "-" or not word.startswith("-")]
         match name:
             case "builtin" | "command" if rest and not rest[0].startswith("-"):

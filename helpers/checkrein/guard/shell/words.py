@@ -6,8 +6,8 @@ from itertools import islice
 
 from tree_sitter import Node
 
+from ...bash import Source
 from ..text import UNKNOWN, parsable, past_limit, unescape
-from .source import Source
 from .syntax import Bare, Block, Part, Statement, Substitution, Variable, Word
 
 _MAX_CLOSERS = 32
@@ -47,7 +47,7 @@ class WordReader:
             case "command_substitution" | "process_substitution":
                 yield self._substitution(node, quoted)
             case "$" if name := _NAME.match(self._source.data, node.end_byte):
-                self._source.edits[node.end_byte] = (name.end(), b"{%s}" % name[0])
+                self._source.replace(node.end_byte, name.end(), b"{%s}" % name[0])
             case "$" if self._source.data.startswith(b'"', node.end_byte):
                 return
             case _:
@@ -60,7 +60,7 @@ class WordReader:
     def _bare(self, node: Node) -> Iterator[Part]:
         text = self._source.text(node)
         if text.startswith("\n"):
-            self._source.edits[node.start_byte] = (node.start_byte + 1, b"\n ")
+            self._source.replace(node.start_byte, node.start_byte + 1, b"\n ")
         if "`" in text or "$(" in text:
             yield from self.expandable(text)
         elif "\\" in text:
@@ -100,7 +100,7 @@ class WordReader:
         if gap := re.compile(rb"(?<!\\)`(?=\s+`)").search(
             self._source.data, node.end_byte - len(text.encode()) + 1, node.end_byte
         ):
-            self._source.edits[gap.end()] = (gap.end(), b'""')
+            self._source.insert(gap.end(), b'""')
             return ""
         return self._backquoted(text[1:-1], quoted=quoted)
 
