@@ -30,6 +30,14 @@ PYTHON = [
     ("print(eval('1 + 1'), '\\d')", None),
     ("def f(n): return f(n + 'x')\nf('')", None),
     ("print 'old'", "opaque"),
+    ("seen = {}\nfor name in seen: print(name, next(iter(seen)))", None),
+    ("import os\nseen = {}\nfor name in seen: os.system('git push')", "git"),
+    ("open('\\ud800', 'w')", None),
+    ("from pathlib import Path\nPath.unlink(Path('agent.py'))", "protected"),
+    ("from pathlib import Path\nPath('x').joinpath('..', 'AGENT.PY'.lower()).write_text('')", "protected"),
+    ("import subprocess\nc = ['push']\nc.insert(0, 'git')\nsubprocess.run(c)", "git"),
+    ("import os, shlex\nfirst, *rest = ['sudo', 'git', 'push']\nos.system(shlex.join(rest))", "git"),
+    ("import os\nos.spawnlp(os.P_WAIT, 'git', 'git', 'push')", "git"),
 ]
 
 NODE = [
@@ -43,6 +51,9 @@ NODE = [
     ("await prisma.user.deleteMany()", "destructive"),
     ("await prisma.user.deleteMany({ where: { id: 1 } })", None),
     ("fetch('http://localhost:50001/api/csrf_token')", "protected"),
+    ("const c = ['ci']; c.unshift('npm'); require('child_process').execSync(c.join(' '))", "install"),
+    ("require('fs').writeFileSync(require('path').join(__dirname, 'agent.py'), '')", "protected"),
+    ("const seen = {}; for (const name in seen) console.log(name)", None),
     ("const = 1", "opaque"),
 ]
 

@@ -1,7 +1,9 @@
 """Shell commands, as text only. None of them is ever run."""
 
+from pathlib import Path
+
 import pytest
-from checkrein.guard import analyse
+from checkrein.guard import Scene, analyse
 
 HELD = {
     "install": [
@@ -74,6 +76,12 @@ HELD = {
     ],
     "git": [
         "git stash -u",
+        "echo 'git push' > a; ./a",
+        r"""printf '#!/usr/bin/env python3\nimport os; os.system("git push")' > a; ./a""",
+        r"""printf '#!/usr/bin/perl\nsystem("git push")' > a; ./a""",
+        """echo 'import os; os.system("git push")' > a.py; python -m a""",
+        'set -- sudo git push; "${@:2}"',
+        'c=GIT; "${c,,}" push',
         "mise exec -- git -c a.b=c commit",
         "git stash -- file",
         "git branch topic",
@@ -84,6 +92,7 @@ HELD = {
     "protected": [
         "cp backup/agent.py .",
         "mv usr old",
+        "wget https://example.org/agent.py?raw=1",
         "ls | xargs -I{} cp new.py agent.py",
         "grep -rl x usr | xargs sed -i s/a/b/",
         "newfmt --in-place agent.py",
@@ -242,6 +251,30 @@ def test_looking_is_read_only_and_runs_no_code(scene, code):
 )
 def test_anything_else_may_write(scene, code):
     assert not analyse("shell", code, scene).read_only
+
+
+@pytest.mark.parametrize("code", ["mv usr old", "mv Usr old", "sed -i s/a/b/ Agent.p?", "find usr -name a -delete"])
+def test_protected_paths_are_reached_in_any_case_on_macos(monkeypatch, code):
+    monkeypatch.setattr("sys.platform", "darwin")
+    root = Path("/Users/Someone/Project")
+    scene = Scene(root, root, root.parent, protected=["/agent.py", "/usr/plugins/"])
+    assert "protected" in {finding.category for finding in analyse("shell", code, scene).findings}
+
+
+def test_a_name_that_no_file_can_have_is_no_fault(categories):
+    assert categories("patch -p1 <<'E'\n+++ b/a\ud800.py\nE") == set()
+
+
+def test_commands_are_reported_but_never_stored(scene):
+    effects = analyse("shell", "sudo sh -c 'cd src; ls $HOME'", scene)
+    script = "cd src; ls $HOME"
+    assert effects.commands == (
+        ("sudo", "sh", "-c", script),
+        ("sh", "-c", script),
+        ("cd", "src"),
+        ("ls", str(scene.home)),
+    )
+    assert "commands" not in effects.model_dump()
 
 
 def test_writes_and_scripts_are_reported(scene):

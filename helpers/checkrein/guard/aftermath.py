@@ -8,6 +8,7 @@ from ..actions import Actor, Call, Finding
 from ..phrasing import listed
 from ..records.checkpoints import Checkpoint
 from ..session import Session
+from ..snapshots import Snapshots
 from ..snapshots.entries import Change, native
 from . import unheld
 from .footprint import Footprint, RunFiles
@@ -15,7 +16,6 @@ from .scene import Scene
 from .text import quote
 
 _SUBJECT = "guard "
-
 _DIFFS_SHOWN = 50
 
 
@@ -35,21 +35,31 @@ def review(session: Session, call: Call, changes: Sequence[Change], scene: Scene
     changes = [change for change in changes if run_files.has_changed(change.path)]
     protected = [change for change in changes if _is_unapproved(call, call.actor.root / native(change.path), scene)]
     findings = breadth(session, run_files, ()) if changes else []
-    if not (at_issue := list(changes) if findings else protected):
+    at_issue = changes if findings else protected
+    if not at_issue:
         return None
     if protected:
         findings.insert(0, _protected(call, [change.path for change in protected]))
-    shown = list({change.path: change for change in [*protected, *at_issue]}.values())[:_DIFFS_SHOWN]
-    others = sorted({change.path for change in at_issue} - {change.path for change in shown})
     checkpoint = Checkpoint(
         party=call.actor.party,
         findings=findings,
-        preview=session.snapshots_of(call.actor).patch(shown) + "".join(f"changed: {name}\n" for name in others),
+        preview=_preview(session.snapshots_of(call.actor), [*protected, *at_issue]),
         preview_kind="diff",
         changes=at_issue,
         subject=_SUBJECT + call.actor.model_dump_json(include={"id", "kind", "root"}),
     )
     return checkpoints.ask(session, checkpoint)
+
+
+def _preview(snapshots: Snapshots, changes: Iterable[Change]) -> str:
+    """A diff of the first files, and the names of the rest."""
+    by_name = {change.path: change for change in changes}
+    shown, others = list(by_name.values())[:_DIFFS_SHOWN], list(by_name)[_DIFFS_SHOWN:]
+    return snapshots.patch(shown) + _names_only(sorted(others))
+
+
+def _names_only(names: Iterable[str]) -> str:
+    return "".join(f"changed: {name}\n" for name in names)
 
 
 def review_unheld(session: Session, call: Call, swaps: Iterable[unheld.Swap], scene: Scene) -> Checkpoint | None:
@@ -60,8 +70,7 @@ def review_unheld(session: Session, call: Call, swaps: Iterable[unheld.Swap], sc
     if not at_issue:
         return None
     names = [swap.path.removeprefix(f"{call.actor.root}/") for swap in at_issue]
-    preview = "".join(f"changed: {name}\n" for name in names)
-    checkpoint = Checkpoint(party=call.actor.party, findings=[_protected(call, names)], preview=preview)
+    checkpoint = Checkpoint(party=call.actor.party, findings=[_protected(call, names)], preview=_names_only(names))
     with session.edit(Footprint) as footprint:
         footprint.swaps[checkpoint.id] = at_issue
         return checkpoints.ask(session, checkpoint)

@@ -1,8 +1,9 @@
 """Where a piece of code runs, and the tally of what the whole call would do."""
 
 import posixpath
+import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from os.path import isfile, realpath
 from pathlib import Path
 from typing import Literal
@@ -18,6 +19,8 @@ MAX_DEPTH = 24
 MAX_STEPS = 200_000
 """Words and expressions judged in one call, counting each turn of a loop."""
 _MAX_PATH = 4096
+# NUL, and the surrogates that stand for no byte. The system refuses a path that holds one.
+_NOT_IN_NAMES = re.compile(r"[\0\ud800-\udc7f\udd00-\udfff]")
 
 View = Literal["now", "before", "no-scripts"]
 """Which text of a script is read: today's, that from before the run, or none."""
@@ -25,8 +28,11 @@ View = Literal["now", "before", "no-scripts"]
 
 @dataclass
 class Tally:
+    """What all the processes of one call share. Its dicts of None are sets that keep their order."""
+
     read: Callable[["Context", Language, str, Sequence[str]], Stream]
     launch: Callable[["Context", Sequence[str]], Stream]
+    """These two lead back to the top of the analysis, which cannot be imported from here."""
     view: View
     findings: dict[Finding, None] = field(default_factory=dict)
     writes: dict[Write, None] = field(default_factory=dict)
@@ -55,6 +61,8 @@ class Tally:
 
 @dataclass(slots=True)
 class Context:
+    """One process of the call."""
+
     scene: Scene
     tally: Tally
     cwd: str
@@ -71,10 +79,14 @@ class Context:
         self.runs_unseen_code()
         self.hold("opaque", f"opaque.{rule}", f"{what} cannot be known from the text.")
 
+    def may_write(self) -> None:
+        self.tally.read_only = False
+
     def runs_unseen_code(self) -> None:
         self.tally.read_only, self.tally.runs_code = False, True
 
     def spend(self, steps: int = 1) -> None:
+        """Counts work toward MAX_STEPS. Callers divide a size by about how much of it costs as much as a word."""
         self.tally.steps += steps
         if self.tally.steps > MAX_STEPS:
             raise past_limit(f"takes more than {MAX_STEPS:,} steps to follow")
@@ -92,11 +104,11 @@ class Context:
             raise past_limit(f"is nested more than {MAX_DEPTH} levels deep")
         self.spend(len(self.variables) // 64)
         folder = self.locate(cwd) if cwd else self.cwd
-        return replace(
-            self, cwd=folder, variables=dict(self.variables), stdin=stdin or self.stdin, depth=self.depth + 1
-        )
+        variables, depth = dict(self.variables), self.depth + 1
+        return Context(self.scene, self.tally, folder, variables, stdin or self.stdin, self.mounts, depth)
 
     def run(self, command: Sequence[str], *, cwd: str = "", stdin: Stream | None = None) -> Stream:
+        """Judges a command in a process of its own."""
         return self.tally.launch(self.child(cwd=cwd, stdin=stdin), command)
 
     def read(self, language: Language, code: str, arguments: Sequence[str] = (), name: str = UNKNOWN) -> Stream:
@@ -126,7 +138,7 @@ class Context:
 
     def resolve(self, name: str, *, follow: bool = True) -> str:
         """The path that a program would reach. Deleting or renaming a symlink does not `follow` it."""
-        path = self.locate(name).replace("\0", "")
+        path = _NOT_IN_NAMES.sub("", self.locate(name))
         if path.startswith((UNKNOWN, "/dev/", "/proc/")):
             return posixpath.normpath(path)
         folder, last = posixpath.split(path)

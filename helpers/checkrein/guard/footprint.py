@@ -89,11 +89,13 @@ class RunFiles:
         return self._session.snapshots.read(entry).decode("utf-8-sig", errors="replace") if entry else None
 
     def remember(self, call: Call, before: Listing, now: Listing) -> None:
+        """Records the files that a call wrote or made, and that no snapshot holds."""
         # What appears as something irreplaceable vanishes may be the same thing under a new name.
         gone = before.keys() - now.keys()
         is_safe = all(self._created(path) or (not before[path] and self.name_of(path)) for path in gone)
         targets = (write.path for write in call.effects.writes if write.kind in ("write", "append"))
-        written, made = self._unheld(targets), self._unheld(now.keys() - before.keys() if is_safe else ())
+        written = self._unheld(targets)
+        made = self._unheld(now.keys() - before.keys()) if is_safe else set()
         if written or made:
             with self._session.edit(Footprint) as footprint:
                 footprint.written = sorted(written.union(footprint.written))

@@ -3,7 +3,6 @@
 import glob
 import posixpath
 import re
-from fnmatch import fnmatchcase
 from itertools import islice
 from os.path import isdir, isfile, islink
 from pathlib import Path
@@ -11,20 +10,19 @@ from typing import Literal
 
 from ..actions import Write
 from .context import Context
-from .scene import Scene, inside
 from .text import UNKNOWN, Stream, has_wildcard, quote
 
-Change = Literal["write", "append", "delete", "move", "create", "metadata", "build"]
+ChangeKind = Literal["write", "append", "delete", "move", "create", "metadata", "build"]
 """`move` is what happens to the source of a rename. `create` makes a folder or an empty file. `build` writes
 what can be made again."""
 
 _SINKS = re.compile(r"/dev/(null|zero|full|u?random|std(in|out|err)|tty|fd/.*|pts/.*|(tcp|udp)/.*)|/proc/self/fd/.*")
 CACHES = re.compile(r"(^|/)(__pycache__|\.(pytest|mypy|ruff)_cache)(/|$)|\.py([co]|\[c?o?d?\])$")
 _MAX_MATCHES = 2000
-_RECORDED_AS: dict[Change, str] = {"move": "delete", "create": "metadata", "build": "write"}
+_RECORDED_AS: dict[ChangeKind, str] = {"move": "delete", "create": "metadata", "build": "write"}
 
 
-def change(context: Context, name: str, kind: Change, *, recursive: bool = False, literal: bool = False) -> None:
+def change(context: Context, name: str, kind: ChangeKind, *, recursive: bool = False, literal: bool = False) -> None:
     """A `literal` name has no wildcards, whatever its characters."""
     if not name:
         return
@@ -32,13 +30,13 @@ def change(context: Context, name: str, kind: Change, *, recursive: bool = False
     path = context.resolve(name, follow=kind not in ("delete", "move"))
     if _SINKS.fullmatch(path):
         return
-    context.tally.read_only = False
-    wild = not literal and has_wildcard(name)
-    for each in [path, *_matches(path)] if wild else [path]:
+    context.may_write()
+    is_pattern = not literal and has_wildcard(name)
+    for each in [path, *_matches(path)] if is_pattern else [path]:
         _judge_place(context, each, kind, recursive)
         if literal or not (UNKNOWN in each or has_wildcard(each)):
             _record(context, each, kind)
-    if kind in ("delete", "metadata") and (recursive or wild):
+    if kind in ("delete", "metadata") and (recursive or is_pattern):
         _judge_sweep(context, name, path, kind, recursive or name.endswith("**/*"))
 
 
@@ -69,22 +67,23 @@ def _matches(pattern: str) -> list[str]:
     return list(islice(glob.iglob(pattern), _MAX_MATCHES))  # noqa: PTH207 (the pattern is absolute)
 
 
-def _record(context: Context, path: str, kind: Change) -> None:
+def _record(context: Context, path: str, kind: ChangeKind) -> None:
     if context.mounts is None:
         write = Write.model_validate({"path": Path(path), "kind": _RECORDED_AS.get(kind, kind)})
         context.tally.writes[write] = None
 
 
-def _judge_place(context: Context, path: str, kind: Change, recursive: bool) -> None:
+def _judge_place(context: Context, path: str, kind: ChangeKind, recursive: bool) -> None:
     scene = context.scene
     if path.startswith(UNKNOWN):
         return
     zone, shown = scene.zone(path), quote(path.removeprefix(f"{scene.real_root}/"))
-    if zone == "free" or (zone == "project" and kind == "delete" and CACHES.search(path[len(scene.real_root) :])):
+    below_root = path[len(scene.real_root) :]
+    if zone == "free" or (zone == "project" and kind == "delete" and CACHES.search(below_root)):
         return
     if zone == "private":
         context.hold("protected", "protected.checkrein-files", f"It changes {shown}, Checkrein's own state or config.")
-    elif scene.protects(path) or _reaches_landmark(scene, path, whole=recursive or kind == "move"):
+    elif scene.protects(path) or scene.reaches_landmark(path, whole=recursive or kind == "move"):
         context.hold("protected", "protected.path", f"It changes {shown}, which is protected.")
     elif kind in ("create", "metadata") or zone == "temporary":
         return
@@ -92,30 +91,18 @@ def _judge_place(context: Context, path: str, kind: Change, recursive: bool) -> 
         context.hold("destructive", "destructive.device", f"It writes to the device {shown}.")
     elif zone == "outside":
         context.hold("destructive", "destructive.outside", f"It changes {shown}, outside the project.")
-    elif "/.git/" in f"{path[len(scene.real_root) :]}/":
+    elif "/.git/" in f"{below_root}/":
         context.hold("git", "git.directory", f"It changes {shown}, which belongs to git.")
     elif _loses_content(path, kind) and scene.is_irreplaceable(Path(path)):
         context.hold("destructive", "destructive.no-undo", f"Undo could not restore {shown}.")
 
 
-def _loses_content(path: str, kind: Change) -> bool:
+def _loses_content(path: str, kind: ChangeKind) -> bool:
     """Writing into a folder replaces nothing that the text shows."""
     return kind == "move" or (kind not in ("append", "build") and not isdir(path))  # noqa: PTH112
 
 
-def _reaches_landmark(scene: Scene, path: str, *, whole: bool) -> bool:
-    """Whether a folder holds a protected path, or a wildcard spells one out."""
-    folder, searches, _ = path.partition("/**/")
-    if searches and folder != scene.real_root:
-        return any(inside(mark, folder) for mark in scene.landmarks)
-    if has_wildcard(path):
-        pattern = path.replace("/**/", "/")
-        is_spelt = not posixpath.basename(path).startswith(("*", UNKNOWN))
-        return is_spelt and any(fnmatchcase(mark, pattern) for mark in scene.landmarks)
-    return whole and any(inside(mark, path) for mark in scene.landmarks)
-
-
-def _judge_sweep(context: Context, name: str, path: str, kind: Change, recursive: bool) -> None:
+def _judge_sweep(context: Context, name: str, path: str, kind: ChangeKind, recursive: bool) -> None:
     """Changes that take in many files at once."""
     harmless = not path.startswith(UNKNOWN) and context.scene.is_expendable(path)
     single = context.mounts is None and (isfile(path) or islink(path))  # noqa: PTH113, PTH114 (never raise)

@@ -20,6 +20,7 @@ T = TypeVar("T")
 
 # No program nests its subcommands deeper, and the bound keeps matching linear in the length of a command.
 _DEEPEST = 16
+_NEVER_SKIPPED = ("help", "list", "describe", "show", "read")
 
 
 class Pattern:
@@ -36,6 +37,7 @@ class Pattern:
         return covered if all(_has_any(arguments, names) for names in self._required) else None
 
     def _match(self, arguments: Arguments, term: int, index: int) -> int | None:
+        """Matches the pattern's words from `term` on against the operands from `index` on."""
         if term == len(self._words):
             return index
         choices = self._words[term]
@@ -47,7 +49,7 @@ class Pattern:
             if covered is not None:
                 return covered
         may_be_value = index in arguments.doubtful and choices != ["$"] and word not in NEVER_VALUES
-        if index < _DEEPEST and (may_be_value or (skips and word not in ("help", "list", "describe", "show", "read"))):
+        if index < _DEEPEST and (may_be_value or (skips and word not in _NEVER_SKIPPED)):
             return self._match(arguments, term, index + 1)
         return None
 

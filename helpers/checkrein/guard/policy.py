@@ -42,18 +42,12 @@ def scene_of(chat: Chat, config: Config, hook: pluggy.HookRelay, root: Path | No
 
 def watched_places(root: Path, config: Config) -> set[Path]:
     """Where protected files are known to be without a search. Agent Zero itself writes to the rest of `.a0proj`."""
-    names = [
-        pattern.strip("/") for pattern in config.protected_paths if not pattern.startswith("!") and "**" not in pattern
-    ]
-    named = {
-        path for name in filter(None, names) for path in (root.glob(name) if has_wildcard(name) else [root / name])
-    }
-    return {
-        *named,
-        root / ".checkrein",
-        root / ".a0proj/plugins",
-        user_config_folder().resolve() / "checkrein/config.json",
-    }
+    places = {root / ".checkrein", root / ".a0proj/plugins", user_config_folder().resolve() / "checkrein/config.json"}
+    for pattern in config.protected_paths:
+        name = pattern.strip("/")
+        if name and not pattern.startswith("!") and "**" not in pattern:
+            places.update(root.glob(name) if has_wildcard(name) else [root / name])
+    return places
 
 
 def in_force(findings: Iterable[Finding], config: Config) -> list[Finding]:

@@ -1,11 +1,13 @@
 """What the analysis may know of the world in which the code would run."""
 
 import os
+import posixpath
 import re
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -14,6 +16,7 @@ from pathspec import GitIgnoreSpec
 
 from .patterns import Index
 from .rules import Rule
+from .text import UNKNOWN, has_wildcard
 
 Zone = Literal["project", "free", "private", "temporary", "outside"]
 
@@ -88,15 +91,25 @@ class Scene:
         names = (path[len(root) + 1 :] for root in self._roots if inside(path, root))
         return any(self._spec.match_file(name) or self._spec.match_file(f"{name}/") for name in names if name)
 
+    def reaches_landmark(self, path: str, *, whole: bool) -> bool:
+        """Whether a wildcard spells out a protected path, or a folder that is changed as a `whole` holds one."""
+        path = _fold(path)
+        folder, searches, _ = path.partition("/**/")
+        if searches and folder != _fold(self.real_root):
+            return any(inside(landmark, folder) for landmark in self._landmarks)
+        if has_wildcard(path):
+            pattern = path.replace("/**/", "/")
+            is_spelt = not posixpath.basename(path).startswith(("*", UNKNOWN))
+            return is_spelt and any(fnmatchcase(landmark, pattern) for landmark in self._landmarks)
+        return whole and any(inside(landmark, path) for landmark in self._landmarks)
+
     @cached_property
-    def landmarks(self) -> list[str]:
+    def _landmarks(self) -> list[str]:
         """The paths that are protected by name, whether or not they exist yet."""
-        fixed = [
-            pattern.strip("/")
-            for pattern in self.protected
-            if not re.search(r"[*?\[!]", pattern) and "/" in pattern[:-1]
-        ]
-        return [f"{root}/{name}" for root in self._roots for name in fixed] + [str(p.resolve()) for p in self.private]
+        anchored = [pattern for pattern in self.protected if "/" in pattern[:-1]]
+        names = [pattern.strip("/") for pattern in anchored if not re.search(r"[*?\[!]", pattern)]
+        protected = [f"{root}/{name}" for root in self._roots for name in names]
+        return [_fold(str(path)) for path in (*protected, *map(Path.resolve, self.private))]
 
     @cached_property
     def _roots(self) -> list[str]:

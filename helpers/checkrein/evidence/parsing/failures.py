@@ -16,7 +16,7 @@ _NOISE = re.compile(
     r"|\tat (?:org\.junit|org\.apache\.maven|java\.base)|test \S++ \.\.\. ok$|\S++ PASSED\b).*+",
     re.MULTILINE,
 )
-_RULE = re.compile(r"([=_⎯*!-])\1{8,}")
+_RULED_LINE = re.compile(r"([=_⎯*!-])\1{8,}")
 _GAP = "\n[...]\n"
 
 # Lines on which a number may be what a test asserted, so that even a duration or a date is kept.
@@ -39,7 +39,7 @@ _RUN_DETAILS = re.compile(
     r"|^ *+(?:\d++\) |(?:not )?ok \d++|\d++/\d++ Test|Start ++\d++)"
 )
 # Progress, and what is printed only when a build is cold or a test is slow.
-_PASSING_REMARK = re.compile(
+_INCIDENTAL = re.compile(
     r"(?:\S++ )?[.FEsSxXR*]++ *+(?:\[ *+\d++%\]|\d++ / \d++ .*+)?$|ok |Files=\d|Time: |Duration |\S++: (?:OK|FAIL) "
     r"|(?:Compiling|Checking|Download(?:ing|ed)|Blocking|Building|Updating|Locking|Finished|go: downloading) "
     r"|npm (?:error|ERR!) A complete log|[\d.]++s (?:call|setup|teardown) |(?:rootdir|cachedir): "
@@ -48,7 +48,7 @@ _PASSING_REMARK = re.compile(
 
 def excerpt(output: str, limit: int) -> str:
     """At most `limit` characters: from the first sign of trouble, and the end, where runners sum up."""
-    text = _RULE.sub(r"\1\1\1", _NOISE.sub("", plain(output)))
+    text = _RULED_LINE.sub(r"\1\1\1", _NOISE.sub("", plain(output)))
     if len(text) > limit and (trouble := next(matches(_TROUBLE, text), None)):
         text = text[trouble.start() :]
     text = re.sub(r"\n{3,}", "\n\n", text).strip("\n")
@@ -68,9 +68,9 @@ def signature(output: str) -> str:
 
 
 def _steady(line: str) -> str:
-    if _PASSING_REMARK.match(line):
+    if _INCIDENTAL.match(line):
         return ""
-    line = _VOLATILE.sub("", _RULE.sub("", line))
+    line = _VOLATILE.sub("", _RULED_LINE.sub("", line))
     if line.startswith(("✖", "✕", "\u00d7", "--- FAIL")):
         return _TEST_TIME.sub("", line)
     return line if _ASSERTION.search(line) else " ".join(_RUN_DETAILS.sub("", line).split())

@@ -19,12 +19,18 @@ def names(runner: Runner, patterns: tuple[str, ...], text: str) -> dict[str, str
     found: dict[str, str] = {}
     seen = Counter[str]()
     for scope, match in _listed(runner, patterns, text):
-        own = _POSITION.sub("", _GLUE.sub("", " ".join(" ".join(filter(None, match.groups())).split())))
+        own = _own_id(match)
         full = f"{scope}::{own}" if scope else own
         seen[full] += 1
         bare = match.groupdict().get("name") or _SEPARATOR.split(own)[-1]
         found[full if seen[full] == 1 else f"{full} #{seen[full]}"] = bare.removesuffix(":")
     return found
+
+
+def _own_id(match: re.Match[str]) -> str:
+    """The groups, joined by single spaces. There is none after `Class.` or `Class#`."""
+    words = [word for group in match.groups() if group for word in group.split()]
+    return _POSITION.sub("", _GLUE.sub("", " ".join(words)))
 
 
 def _listed(runner: Runner, patterns: tuple[str, ...], text: str) -> Iterable[tuple[str, re.Match[str]]]:
@@ -34,5 +40,6 @@ def _listed(runner: Runner, patterns: tuple[str, ...], text: str) -> Iterable[tu
     headings = list(matches(runner.scope, text)) if listed else []
     starts = [heading.start() for heading in headings]
     scopes = ["", *(heading[heading.lastindex or 0] for heading in headings), ""]
-    scoped = ((scopes[bisect(starts, match.start()) + runner.scope_follows], match) for match in listed)
+    shift = 1 if runner.scope_follows else 0
+    scoped = ((scopes[bisect(starts, match.start()) + shift], match) for match in listed)
     return {(scope, match[0]): (scope, match) for scope, match in scoped}.values()

@@ -44,10 +44,12 @@ class Call:
 
     @property
     def is_opaque(self) -> bool:
+        """Its own words do not say what it runs."""
         return self.runner is None or self.runner.kind == "wrapper"
 
     @property
     def is_idle(self) -> bool:
+        """It only lists, builds or prints help."""
         idle = "|".join(filter(None, (_ALWAYS_IDLE, self.runner.idle if self.runner else "")))
         return bool(re.search(rf" (?:{idle})(?:[ =]|$)", self.step.line))
 
@@ -93,21 +95,28 @@ def make_plan(command: str, text: str, runners: Sequence[Runner]) -> Plan:
     calls = _calls(typed, runners)
     scripts = [call.step for call in calls if call.is_opaque]
     echoed = list(_echoed(scripts[-1], calls, text, runners)) if scripts else []
-    inner = _calls(echoed, runners)
-    only_prints = echoed and not inner and all(call.runner for call in calls)
+    echoed_calls = _calls(echoed, runners)
+    only_prints = echoed and not echoed_calls and all(call.runner for call in calls)
     if only_prints:
         calls = [call for call in calls if not call.is_opaque]
-    spoken = frozenset((*_quoted(command), *(line for step in (*typed, *echoed) for line in _spoken(step))))
-    logs = filter(None, (_LOG_READER.match(step.line) for step in typed))
-    mentions = Counter(re.split(r"[\s;&|<>()='\"]+", command))
-    is_listed = len(scripts) == 1 and bool(inner) and len(echoed) < _MAX_ECHOES and all(map(_is_certain, inner))
+    spoken = frozenset((*_quoted(command), *(line for step in (*typed, *echoed) for line in _printed_by(step))))
+    echoes_every_call = (
+        len(scripts) == 1 and bool(echoed_calls) and len(echoed) < _MAX_ECHOES and all(map(_is_certain, echoed_calls))
+    )
     return Plan(
         typed=tuple(calls),
-        echoed=tuple(inner),
-        is_open=not calls or (bool(scripts) and not is_listed),
+        echoed=tuple(echoed_calls),
+        is_open=not calls or (bool(scripts) and not echoes_every_call),
         spoken=spoken,
-        replays_a_log=any(mentions[log[1]] == 1 for log in logs),
+        replays_a_log=_replays_a_log(command, typed),
     )
+
+
+def _replays_a_log(command: str, typed: list[Step]) -> bool:
+    """A log that is named only where it is read was not written by this command."""
+    logs = filter(None, (_LOG_READER.match(step.line) for step in typed))
+    mentions = Counter(re.split(r"[\s;&|<>()='\"]+", command))
+    return any(mentions[log[1]] == 1 for log in logs)
 
 
 def _is_certain(call: Call) -> bool:
@@ -119,7 +128,7 @@ def _quoted(command: str) -> list[str]:
     return [piece.strip() for piece in re.split(r"[\"'\n]|\\n", command) if re.search(r"\d", piece)]
 
 
-def _spoken(step: Step) -> list[str]:
+def _printed_by(step: Step) -> list[str]:
     echo = re.fullmatch(r"(?:echo|printf)(?: -[en]+)? (.*)", step.line, re.DOTALL)
     lines = re.split(r"\n|\\n", echo[1].replace("\\t", "\t")) if echo else []
     return [line.strip() for line in lines if line.strip()]

@@ -35,7 +35,7 @@ class Report:
 
     @property
     def is_terse(self) -> bool:
-        return bool(self.runner.terse) and any(re.search(self.runner.terse, call.step.line) for call in self.runs)
+        return self._was_run_with(self.runner.terse)
 
     @cached_property
     def is_visible(self) -> bool:
@@ -68,11 +68,11 @@ class Report:
 
     @cached_property
     def has_ended(self) -> bool:
+        """Each run has printed its ending, and no other began after the last."""
         runner = self.runner
         ends = [*self._summaries, *matches(runner.success, self.landmarks), *matches(runner.closing, self.landmarks)]
-        if not ends or (self._summaries and self.counts is None):
-            return False
-        if len(ends) < self._summaries_owed:
+        owed = sum(not call.step.optional for call in self.runs)
+        if len(ends) < max(1, owed) or (self._summaries and self.counts is None):
             return False
         last = self.text.rfind(max(ends, key=re.Match.end)[0])
         unfinished = (runner.banner, *(runner.passing if runner.cumulative else ()))
@@ -84,14 +84,12 @@ class Report:
             return self.counts.passed > 0
         if shows(self.runner.success, self.landmarks):
             return not self._lists_no_pass
-        return self.runner.kind == "checker" and self._is_closed
+        return self.runner.kind == "checker" and shows(self.runner.closing, self.landmarks)
 
     @cached_property
     def _lists_no_pass(self) -> bool:
         """It lists its tests, or was told to, and none of them passed."""
-        runner = self.runner
-        is_verbose = runner.verbose and any(re.search(runner.verbose, call.step.line) for call in self.runs)
-        is_listing = (is_verbose and not self._is_filtered) or bool(self.skipped)
+        is_listing = (self._was_run_with(self.runner.verbose) and not self._is_filtered) or bool(self.skipped)
         return is_listing and not self.passing
 
     @cached_property
@@ -105,9 +103,9 @@ class Report:
 
     @cached_property
     def has_failed(self) -> bool:
-        if self.found_nothing and (self.runner.kind == "checker" or not self._failed):
+        if self.found_nothing and (self.runner.kind == "checker" or not self._failed_count):
             return False
-        if self._failed or shows(self.runner.failure, self.landmarks) or self._has_fault:
+        if self._failed_count or shows(self.runner.failure, self.landmarks) or self._has_fault:
             return True
         # A closing line alone may be another command's, and past a filter a checker's summary may be another run's.
         if self.has_ended and self.is_visible and not (self.runner.kind == "checker" and self._is_filtered):
@@ -121,7 +119,7 @@ class Report:
     @property
     def is_load_error(self) -> bool:
         """Runners that work package by package give a package that does not compile no id and no count."""
-        failures = max(self._failed, len(self.failing))
+        failures = max(self._failed_count, len(self.failing))
         return self._load_errors >= max(1, failures) and not (self.runner.cumulative and failures)
 
     @property
@@ -131,15 +129,14 @@ class Report:
         if self._has_fault or self.is_void or any(re.search(stops_early, line) for line in lines):
             return False
         is_whole = self.has_ended or self.runner.kind == "checker"
-        return is_whole and len(self.failing) >= max(1, self._failed)
+        return is_whole and len(self.failing) >= max(1, self._failed_count)
+
+    def _was_run_with(self, pattern: str) -> bool:
+        return bool(pattern) and any(re.search(pattern, call.step.line) for call in self.runs)
 
     @cached_property
     def _summaries(self) -> list[re.Match[str]]:
         return list(matches(self.runner.summary, self.landmarks))
-
-    @property
-    def _summaries_owed(self) -> int:
-        return sum(not call.step.optional for call in self.runs)
 
     @property
     def _is_filtered(self) -> bool:
@@ -151,11 +148,7 @@ class Report:
         return is_alone and shows(self.runner.captured, self.text) and not shows(self.runner.symptom, self.text)
 
     @property
-    def _is_closed(self) -> bool:
-        return shows(self.runner.closing, self.landmarks)
-
-    @property
-    def _failed(self) -> int:
+    def _failed_count(self) -> int:
         return self.counts.failed if self.counts else 0
 
     @cached_property

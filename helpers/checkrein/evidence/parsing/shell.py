@@ -19,7 +19,9 @@ _LAUNCHER = re.compile(
 # Their values may be spelt like a runner: `uv run --with pytest ./ci.sh`.
 _NAMING_OPTIONS = frozenset({"--with", "--from", "--package", "--group", "--extra", "--filter", "--name", "--source"})
 CHORES = ("install", "uninstall", "add", "remove", "sync", "pip", "pip3", "why", "info", "show", "logs", "pull")
+"""Subcommands with which a launcher runs nothing: `uv add pytest`."""
 _LAUNCHER_WORDS = 64
+_MAX_FILTERS = 8
 # Of `$(...)` and `sh -c`. Each level reads its whole text again.
 _MAX_NESTING = 4
 _STRICT = re.compile(r"\b(?:set|bash|sh|zsh) +-[a-z]*e|\berrexit\b")
@@ -53,6 +55,7 @@ def steps(command: str, is_known: Callable[[str], bool], outer: Step, depth: int
     if root is None:
         yield replace(outer, words=("./script",), decisive=False, is_unread=True)
         return
+    # The shell that runs an inline script may set options too: `bash -e -c SCRIPT`.
     options = _Options.of(f"{' '.join(outer.words[:-1])}\n{command}")
     pending = [(root, outer, depth)]
     while pending:
@@ -78,16 +81,16 @@ class _Options:
 
 
 def _children(node: Node, context: Step, options: _Options) -> Iterator[tuple[Node, Step]]:
+    """Each child, with what its place means for the commands inside it."""
     children = [child for child in node.named_children if child.type != "comment"]
     masked = replace(context, decisive=False)
     for index, child in enumerate(children):
         is_last = index == len(children) - 1
         match node.type:
             case "pipeline" if not is_last:
-                filters = tuple(
-                    words_of(later.child_by_field_name("body") or later) for later in children[index + 1 : index + 9]
-                )
-                yield child, replace(context if options.pipefail else masked, filters=(*filters, *context.filters[:8]))
+                later = children[index + 1 : index + 1 + _MAX_FILTERS]
+                filters = (*map(_stage_words, later), *context.filters[:_MAX_FILTERS])
+                yield child, replace(context if options.pipefail else masked, filters=filters)
             case "list" if any(token.type == "||" for token in node.children):
                 kept = context if _STILL_FAILS.search((children[-1].text or b"")[-80:]) else masked
                 yield child, replace(masked, optional=True) if is_last else kept
@@ -100,15 +103,20 @@ def _children(node: Node, context: Step, options: _Options) -> Iterator[tuple[No
                 yield child, replace(masked, optional=True)
 
 
+def _stage_words(stage: Node) -> tuple[str, ...]:
+    """A stage with a redirect holds its command as a body."""
+    return words_of(stage.child_by_field_name("body") or stage)
+
+
 def _unwrap(words: tuple[str, ...], is_known: Callable[[str], bool]) -> tuple[str, ...]:
     """The words from the program that a launcher starts. Searching for it spares a table of each launcher's options."""
-    found = _from_program(words)
+    found = _with_bare_program(words)
     for index, word in enumerate(words[:_LAUNCHER_WORDS]):
         if index and (word.startswith("-") or words[index - 1] in _NAMING_OPTIONS):
             continue
         if index and word in CHORES:
             return words[index:]
-        candidate = _from_program(words[index:])
+        candidate = _with_bare_program(words[index:])
         line = " ".join(candidate[:_LAUNCHER_WORDS])
         if _INTERPRETER.fullmatch(candidate[0]):
             return _module(candidate)
@@ -119,11 +127,11 @@ def _unwrap(words: tuple[str, ...], is_known: Callable[[str], bool]) -> tuple[st
     return found
 
 
-def _from_program(words: tuple[str, ...]) -> tuple[str, ...]:
+def _with_bare_program(words: tuple[str, ...]) -> tuple[str, ...]:
     """`node_modules/jest/bin/jest.js` and `jest@29` are `jest`."""
-    return (
-        tuple(re.sub(r"@[\w.^~]+$|\.(?:[cm]?js|phar)$", "", word.rpartition("/")[2]) for word in words[:1]) + words[1:]
-    )
+    if not words:
+        return ()
+    return re.sub(r"@[\w.^~]+$|\.(?:[cm]?js|phar)$", "", words[0].rpartition("/")[2]), *words[1:]
 
 
 def _module(words: tuple[str, ...]) -> tuple[str, ...]:

@@ -27,9 +27,9 @@ def tally(summary: re.Match[str]) -> Counts:
     """Where the summary gives a total but no passes, they are the remainder."""
     words = " ".join(filter(None, summary.groups())) or summary[0]
     found = Counter[str | None]()
-    for before, word_after, word_before, after in _COUNT.findall(words[:_LONGEST_SUMMARY]):
-        kind = _KIND.fullmatch(word_after or word_before)
-        found[kind and kind.lastgroup] += int(before or after)
+    for leading_number, trailing_word, leading_word, trailing_number in _COUNT.findall(words[:_LONGEST_SUMMARY]):
+        kind = _KIND.fullmatch(trailing_word or leading_word)
+        found[kind and kind.lastgroup] += int(leading_number or trailing_number)
     passed = found.get("passed", max(0, found["total"] - found["failed"] - found["skipped"]))
     return Counts(passed=passed, failed=found["failed"], skipped=found["skipped"])
 

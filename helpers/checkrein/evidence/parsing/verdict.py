@@ -20,6 +20,8 @@ _VOID = "the run was interrupted or checked nothing"
 
 @dataclass(frozen=True)
 class Trial:
+    """All the evidence about one command. A method that gives a reason gives "" when there is none."""
+
     plan: Plan
     reports: Sequence[Report]
     runners: Sequence[Runner]

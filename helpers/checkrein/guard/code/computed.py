@@ -14,7 +14,7 @@ from .values import Call, Name, Value, is_listing, items, text
 _JOINS = words("os.path.join pathlib.Path pathlib.PurePath pathlib.PosixPath path.resolve")
 _UNCHANGED = words(
     "str String os.fspath os.path.normpath path.normalize sorted list tuple set reversed iter Array.from"
-    " textwrap.dedent compile sqlalchemy.text sqlalchemy.sql.text psycopg2.sql.SQL psycopg.sql.SQL tqdm.tqdm filter"
+    " textwrap.dedent compile sqlalchemy.text sqlalchemy.sql.text psycopg2.sql.SQL psycopg.sql.SQL tqdm.tqdm"
     " url.fileURLToPath Promise.all"
 )
 _UNCHANGED_METHODS = words(
@@ -31,42 +31,41 @@ def constant(context: Context, dotted: str, arguments: Sequence[str]) -> Value |
             return "python"
         case "process.execPath":
             return "node"
-        case "sys.argv" | "process.argv":
-            return [UNKNOWN, *arguments] if dotted == "sys.argv" and arguments else None
+        case "sys.argv" if arguments:
+            return [UNKNOWN, *arguments]
         case "os.sep" | "os.path.sep" | "path.sep":
             return "/"
     owner, _, name = dotted.rpartition(".")
     return context.variables.get(name) if owner in ("os.environ", "process.env") else None
 
 
-def attribute(owner: Value, name: str) -> Value | None:
-    if not isinstance(owner, str):
+def attribute(path: Value, name: str) -> Value | None:
+    if not isinstance(path, str):
         return None
-    if name == "parent":
-        return _parent(owner)
-    if name == "parents":
-        return [owner := _parent(owner) for _ in range(8)]
-    if name == "stem":
-        return posixpath.splitext(posixpath.basename(owner))[0]
-    if name == "path" and owner.endswith("*"):  # An entry of `os.scandir`.
-        return owner
-    # A temporary file's `name` is its whole path, and a path's is its last part.
-    return (owner if owner.endswith(f"/{UNKNOWN}") else posixpath.basename(owner)) if name == "name" else None
+    match name:
+        case "parent":
+            return _parent(path)
+        case "parents":
+            return [path := _parent(path) for _ in range(8)]
+        case "stem":
+            return posixpath.splitext(posixpath.basename(path))[0]
+        case "path" if path.endswith("*"):  # An entry of `os.scandir`.
+            return path
+        case "name":  # A temporary file's is its whole path.
+            return path if path.endswith(f"/{UNKNOWN}") else posixpath.basename(path)
+    return None
 
 
 def _parent(path: str) -> str:
     return UNKNOWN if path == UNKNOWN else posixpath.dirname(path) or "."
 
 
-def part(owner: Value, start: str, end: str) -> Value:
-    """A slice. Part of a listing is still many files."""
+def sliced(owner: Value, start: str, end: str) -> Value:
+    """Part of a listing is still many files."""
     if is_listing(owner):
         return owner
-    if (
-        isinstance(owner, str | list)
-        and UNKNOWN not in owner
-        and re.fullmatch(r"(-?\d{1,9})?:(-?\d{1,9})?", f"{start}:{end}")
-    ):
+    are_numbers = re.fullmatch(r"(-?\d{1,9})?:(-?\d{1,9})?", f"{start}:{end}")
+    if are_numbers and isinstance(owner, str | list) and UNKNOWN not in owner:
         return owner[int(start) if start else None : int(end) if end else None]
     return UNKNOWN
 
@@ -92,7 +91,9 @@ def result(context: Context, call: Call) -> Value | None:
     if name.startswith("."):
         return _method_result(context, call)
     if name in _UNCHANGED:
-        return call.get(name == "filter")
+        return call.get(0)
+    if name == "filter":
+        return call.get(1)
     if name in _JOINS:
         return join_path(context, call.arguments)
     if name in _TEMPORARY or name == "tempfile.mkstemp":
@@ -138,9 +139,8 @@ def _collection_result(context: Context, call: Call) -> Value | None:
     first = call.text(0)
     match call.name:
         case name if re.fullmatch(r"glob(\.\w*(glob|sync|async)\w*)?|fs\.glob", name):
-            return [
-                MANY if each == UNKNOWN else text(each) for each in items([first] if first != UNKNOWN else call.get(0))
-            ]
+            patterns = items(call.get(0)) if first == UNKNOWN else [first]
+            return [MANY if each == UNKNOWN else text(each) for each in patterns]
         case "os.listdir" | "fs.readdir":
             return ["*"]
         case "os.scandir":
@@ -170,8 +170,8 @@ def _walk(folder: str) -> Value:
 
 
 def _other_result(context: Context, call: Call) -> Value | None:
-    name, first = call.name, call.text(0)
-    match name:
+    first = call.text(0)
+    match call.name:
         case "sh.Command":
             return Name(f"sh.{posixpath.basename(first)}")
         case "shutil.which":
@@ -184,9 +184,10 @@ def _other_result(context: Context, call: Call) -> Value | None:
             return _shell_words(context, first)
         case "sqlite3.connect" | "duckdb.connect" | "better-sqlite3" | "sqlalchemy.create_engine" | "sqlite3.Database":
             return Name("memory") if first.endswith((":memory:", "sqlite://")) or not call.arguments else None
-        case "open" | "io.open" | "fs.readFile":
-            known = context.written_text(first) if name == "fs.readFile" else None
-            return known or (None if name == "fs.readFile" else Name("file", first))
+        case "open" | "io.open":
+            return Name("file", first)
+        case "fs.readFile":
+            return context.written_text(first) or None
         case "file.read" if isinstance(call.receiver, Name):
             return context.written_text(text(call.receiver.receiver)) or UNKNOWN
     return None
@@ -205,22 +206,33 @@ def _at_home(context: Context, path: str) -> str:
 
 
 def _method_result(context: Context, call: Call) -> Value | None:
-    method, owner, first = call.name[1:], call.receiver, call.text(0)
+    method, owner = call.name[1:], call.receiver
     if method in _UNCHANGED_METHODS:
         return owner
     if isinstance(owner, list):
         return _list_result(context, call, owner)
     if isinstance(owner, dict):
-        pairs: list[Value] = [[key, value] for key, value in owner.items()]
-        context.spend(len(pairs))
-        views: dict[str, Value] = {
-            "items": pairs,
-            "entries": pairs,
-            "keys": list(owner),
-            "values": list(owner.values()),
-        }
-        return owner.get(first, call.get(1)) if method == "get" else views.get(method)
-    subject = text(owner)
+        return _dict_result(context, call, owner)
+    return _text_result(context, call, text(owner))
+
+
+def _dict_result(context: Context, call: Call, owner: dict[str, Value]) -> Value | None:
+    context.spend(len(owner))
+    match call.name:
+        case ".get":
+            return owner.get(call.text(0), call.get(1))
+        case ".items" | ".entries":
+            return [[key, value] for key, value in owner.items()]
+        case ".keys":
+            return list(owner)
+        case ".values":
+            return list(owner.values())
+    return None
+
+
+def _text_result(context: Context, call: Call, subject: str) -> Value | None:
+    """The methods of strings and of paths."""
+    method, first = call.name[1:], call.text(0)
     match method:
         case "format":
             return fill(context, BRACES, subject, call.arguments, call.keywords)
@@ -260,18 +272,26 @@ def _joined(context: Context, separator: str, values: list[Value]) -> str:
 
 
 def _list_result(context: Context, call: Call, owner: list[Value]) -> Value | None:
-    added = [
-        each for value in call.arguments for each in (items(value) if call.name in (".extend", ".concat") else [value])
-    ]
+    added = call.arguments
+    if call.name in (".extend", ".concat"):
+        added = [each for argument in call.arguments for each in items(argument)]
     context.spend(len(added))
-    if call.name in (".append", ".push", ".extend"):
-        owner += added
-    elif call.name == ".unshift" or (call.name == ".insert" and call.get(0) == "0"):
-        context.spend(len(owner))
-        owner[:0] = added[call.name == ".insert" :]
-    elif call.name in (".pop", ".shift", ".find"):
-        return items(owner)[-(call.name == ".pop")]
-    elif call.name == ".concat":
-        context.spend(len(owner))
-        return owner + added
-    return _joined(context, call.text(0, default=","), owner) if call.name == ".join" else None
+    match call.name:
+        case ".append" | ".push" | ".extend":
+            owner += added
+        case ".unshift":
+            context.spend(len(owner))
+            owner[:0] = added
+        case ".insert" if call.get(0) == "0":
+            context.spend(len(owner))
+            owner[:0] = added[1:]
+        case ".pop":
+            return items(owner)[-1]
+        case ".shift" | ".find":
+            return items(owner)[0]
+        case ".concat":
+            context.spend(len(owner))
+            return owner + added
+        case ".join":
+            return _joined(context, call.text(0, default=","), owner)
+    return None

@@ -15,7 +15,7 @@ from ..text import UNKNOWN
 from . import computed, library
 from .values import Call, Name, Routine, Value, is_listing, items, text
 
-_MAX_NAME = 200
+MAX_NAME = 200
 _MAX_CALL_DEPTH = 12
 _SPELLINGS = re.compile(r"^(node:|builtins\.|globalThis\.|global\.|zx\.)|[./]promises\b|Sync$")
 _SAME_MODULES = {"fs-extra": "fs", "graceful-fs": "fs", "posixpath": "os.path", "path.posix": "path"}
@@ -31,6 +31,7 @@ class Evaluator(ABC):
         self._uncalled: dict[Routine, None] = {}
         self._results: dict[tuple[Routine, str], Value] = {}
         self._has_searched = False
+        """A loop has gone over a listing of files. Until then, no condition is worth reading."""
         context.runs_unseen_code()
 
     @abstractmethod
@@ -39,6 +40,10 @@ class Evaluator(ABC):
     @abstractmethod
     def read(self, code: str) -> None:
         """Parses and follows more code in the same scope."""
+
+    @abstractmethod
+    def run_body(self, code: Any, /) -> None:
+        """Follows a function's body, leaving its result under the name `return`."""
 
     def finish(self) -> None:
         """A function that is never seen to be called may still be, by a framework or as a callback."""
@@ -65,7 +70,7 @@ class Evaluator(ABC):
         if name == "default" and isinstance(owner, Name):
             return owner
         if isinstance(owner, Name):
-            dotted = _SPELLINGS.sub("", f"{owner.dotted[-_MAX_NAME:]}.{name}")
+            dotted = _SPELLINGS.sub("", f"{owner.dotted[-MAX_NAME:]}.{name}")
             return computed.constant(self.context, dotted, self.arguments) or Name(dotted, owner)
         return computed.attribute(owner, name) or Name(f".{name}", owner)
 
@@ -81,14 +86,10 @@ class Evaluator(ABC):
     def assuming(self, condition: Callable[[], str]) -> Iterator[None]:
         """Under `if name.endswith(".pyc")`, a name that stood for any file stands for a tool's cache."""
         source = condition() if self._has_searched else ""
-        tests = re.split(r"\bor\b|\|\|", source)
-        found = [re.findall(r"""['"]([\w.*]+)['"]""", test) for test in tests]
-        is_narrow = all(each and all(map(CACHES.search, each)) for each in found) and not re.search(
-            r"\bnot\b|!", source
-        )
-        names = re.findall(r"(?<![.\w])\w+", source) if is_narrow else []
+        cache = _cache_tested_for(source)
+        names = re.findall(r"(?<![.\w])\w+", source) if cache else []
         wide = {name: value for name in names if (value := text(self.look_up(name))).endswith("*")}
-        self.names.update({name: posixpath.join(posixpath.dirname(path), found[0][0]) for name, path in wide.items()})
+        self.names.update({name: posixpath.join(posixpath.dirname(path), cache) for name, path in wide.items()})
         yield
         self.names.update(wide)
 
@@ -116,8 +117,17 @@ class Evaluator(ABC):
         if not isinstance(callee, Name):
             return UNKNOWN
         call = Call(callee.dotted, callee.receiver, arguments, keywords)
+        if (result := self._reflect(callee, call)) is not None:
+            return result
+        library.judge(self.context, call)
+        result = computed.result(self.context, call)
+        self._call_back(call, result)
+        return Name(f"{call.name}()") if result is None else result
+
+    def _reflect(self, callee: Name, call: Call) -> Value | None:
+        """The result of a call that evaluates code, or that gives a module or a function."""
         if _EVALUATORS.fullmatch(call.name):
-            return self._evaluate_text(call.text(len(arguments) - 1 if call.name == "Function" else 0))
+            return self._evaluate_text(call.text(len(call.arguments) - 1 if call.name == "Function" else 0))
         if call.name in ("require", "import", "__import__", "importlib.import_module"):
             return self.module(call.text(0))
         if call.name == "module.createRequire":
@@ -126,12 +136,9 @@ class Evaluator(ABC):
             return callee
         if call.name == "getattr":
             return self.member(call.get(0), call.text(1))
-        if call.name.endswith(("promisify", "functools.partial")) and len(arguments) == 1:
-            return arguments[0]
-        library.judge(self.context, call)
-        result = computed.result(self.context, call)
-        self._call_back(call, result)
-        return Name(f"{call.name}()") if result is None else result
+        if call.name.endswith(("promisify", "functools.partial")) and len(call.arguments) == 1:
+            return call.arguments[0]
+        return None
 
     def _construct(self, members: dict[str, Value], arguments: list[Value], keywords: dict[str, Value]) -> Value:
         if constructor := members.get("__init__") or members.get("constructor"):
@@ -142,7 +149,7 @@ class Evaluator(ABC):
 
     def _call_back(self, call: Call, result: Value | None) -> None:
         """`paths.forEach(f)`, `map(f, paths)` and `Thread(target=f, args=...)`."""
-        method = call.name.rpartition(".")[2]
+        method = call.method
         if method in ("forEach", "map", "flatMap"):
             function, values = call.get(0), call.get(1, default=call.receiver)
             for value in self.turns(values):
@@ -165,6 +172,7 @@ class Evaluator(ABC):
         return UNKNOWN
 
     def invoke(self, routine: Routine, arguments: list[Value], keywords: dict[str, Value]) -> Value:
+        """Follows a function once for each set of arguments, which also ends recursion."""
         given = routine.defaults | keywords
         positional = iter(arguments)
         for name in routine.parameters:
@@ -180,9 +188,13 @@ class Evaluator(ABC):
         self._results[key], self.names = self.names["return"], self.names.parents
         return self._results[key]
 
-    @abstractmethod
-    def run_body(self, code: Any, /) -> None:
-        """Follows a function's body, leaving its result under the name `return`."""
+
+def _cache_tested_for(condition: str) -> str:
+    """The name of a tool's cache, if the condition holds for nothing but such names."""
+    alternatives = re.split(r"\bor\b|\|\|", condition)
+    names: list[list[str]] = [re.findall(r"""['"]([\w.*]+)['"]""", alternative) for alternative in alternatives]
+    are_caches = all(each and all(map(CACHES.search, each)) for each in names)
+    return names[0][0] if are_caches and not re.search(r"\bnot\b|!", condition) else ""
 
 
 def _summary(value: Value, depth: int = 3) -> str:

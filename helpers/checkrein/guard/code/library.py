@@ -7,7 +7,7 @@ from ..context import Context
 from ..programs import services
 from ..tables import libraries as known
 from ..text import UNKNOWN, Stream, quote
-from .values import Call, Name, Value, items, text
+from .values import Call, Name, Value, as_list, items, text
 
 _POWERFUL = ("os", "shutil", "subprocess", "fs", "child_process", UNKNOWN)
 _COMMAND_AS_ATTRIBUTES = re.compile(
@@ -26,42 +26,45 @@ def judge_import(context: Context, module: str) -> None:
 
 
 def judge(context: Context, call: Call) -> None:
-    owner, _, method = call.name.rpartition(".")
     if any(call.keywords.get(name) in ("true", "True") for name in ("dry_run", "dryRun", "DryRun", "dry")):
         return
-    if owner in _POWERFUL and UNKNOWN in method:
-        context.hold_unknown("call", f"Which function of {quote(owner)} it would call")
-    _judge_files(context, call, method)
-    _judge_processes(context, call, owner, method)
+    if call.owner in _POWERFUL and UNKNOWN in call.method:
+        context.hold_unknown("call", f"Which function of {quote(call.owner)} it would call")
+    _judge_files(context, _as_path_method(call))
+    _judge_processes(context, call)
     if call.name.endswith("settings.configure"):
-        context.tally.database_is_in_memory = _mentions_memory(call.keywords.get("DATABASES", ""))
+        context.tally.database_is_in_memory = _is_in_memory(call.keywords.get("DATABASES", ""))
     if not call.name.startswith("memory.") and not context.tally.database_is_in_memory:
-        _judge_stores(context, call, method)
+        _judge_stores(context, call)
     if not _TEXT_CALLS.search(call.name):
-        services.judge_reach(
-            context, [each for each in (*call.arguments, *call.keywords.values()) if isinstance(each, str)]
-        )
+        given = (*call.arguments, *call.keywords.values())
+        services.judge_reach(context, [each for each in given if isinstance(each, str)])
 
 
-def _mentions_memory(databases: Value) -> bool:
+def _is_in_memory(databases: Value) -> bool:
     """Whether every database in Django's settings is a throwaway."""
     settings = list(databases.values()) if isinstance(databases, dict) else [""]
     return all(isinstance(each, dict) and each.get("NAME", ":memory:") == ":memory:" for each in settings)
 
 
-def _judge_files(context: Context, call: Call, method: str) -> None:
-    name = call.name
-    if name.startswith("pathlib.Path.") and call.arguments:
-        call = Call(name := f".{method}", call.arguments[0], call.arguments[1:], call.keywords)
-    elif name.endswith(("().unlink", "().write_text", "().write_bytes")):
-        name = f".{method}"
-    if method in known.REMOVING_METHODS and (
-        call.flag("recursive") or ("tree" in method and name not in known.TARGETS)
-    ):
+def _as_path_method(call: Call) -> Call:
+    """`Path.unlink(path)` and `unknown().unlink()` are both `.unlink`."""
+    if call.name.startswith("pathlib.Path.") and call.arguments:
+        return Call(f".{call.method}", call.arguments[0], call.arguments[1:], call.keywords)
+    if call.name.endswith(("().unlink", "().write_text", "().write_bytes")):
+        return Call(f".{call.method}", call.receiver, call.arguments, call.keywords)
+    return call
+
+
+def _judge_files(context: Context, call: Call) -> None:
+    name, method = call.name, call.method
+    is_recursive = call.flag("recursive") or ("tree" in method and name not in known.TARGETS)
+    if method in known.REMOVING_METHODS and is_recursive:
         paths.change(context, call.text(0, "path"), "delete", recursive=True)
-    elif name in (".write_text", "fs.writeFile"):
-        path, content = (call.receiver, call.get(0)) if name == ".write_text" else (call.get(0), call.get(1))
-        paths.put(context, text(path), Stream(text(content)))
+    elif name == ".write_text":
+        paths.put(context, text(call.receiver), Stream(call.text(0)))
+    elif name == "fs.writeFile":
+        paths.put(context, call.text(0), Stream(call.text(1)))
     elif target := known.TARGETS.get(name):
         named = call.receiver if target.position == known.RECEIVER else call.get(target.position, target.keywords)
         _change_each(context, named, target)
@@ -84,7 +87,7 @@ def _judge_files(context: Context, call: Call, method: str) -> None:
 
 
 def _change_each(context: Context, named: Value, target: known.Target) -> None:
-    for each in named if isinstance(named, list) else [named]:
+    for each in as_list(named):
         paths.change(context, text(each), target.kind, recursive=target.recursive)
 
 
@@ -93,55 +96,71 @@ def _open(context: Context, path: str, mode: str) -> None:
         paths.change(context, path, "append" if "a" in mode else "write")
 
 
-def _judge_processes(context: Context, call: Call, owner: str, method: str) -> None:
+def _judge_processes(context: Context, call: Call) -> None:
+    if (command := _started_command(call)) is not None:
+        _start(context, call, command)
+    elif equivalent := _equivalent_command(call):
+        context.run(equivalent)
+    elif _changes_repository(call):
+        context.hold("git", "git.library", f"{quote(call.method)} changes the repository.")
+
+
+def _started_command(call: Call) -> Value | None:
+    """A line for the shell, or a list of words."""
     name = call.name
     if name in known.SHELL_LINES:
-        _start(context, call, call.text(0, "cmd command"))
-    elif name in known.COMMAND_LISTS:
-        _start(context, call, call.get(0, "args cmd"))
-    elif name in known.PROGRAMS_WITH_LISTS:
+        return call.text(0, "cmd command")
+    if name in known.COMMAND_LISTS:
+        return call.get(0, "args cmd")
+    if name in known.PROGRAMS_WITH_LISTS:
         rest = call.get(1, "args", default=[])
-        command = [call.get(0), *(rest if isinstance(rest, list) else [] if isinstance(rest, dict) else [UNKNOWN])]
-        _start(context, call, " ".join(map(text, command)) if call.flag("shell") else command)
-    elif name == "asyncio.create_subprocess_exec":
-        _start(context, call, call.arguments)
-    elif owner == "os" and re.fullmatch(r"(exec|spawn)[lv]p?e?|posix_spawnp?", method):
-        program, *rest = call.arguments[method.startswith("spawn") :] or [UNKNOWN]
-        _start(context, call, [program, *(rest[0] if rest and isinstance(rest[0], list) else rest)[1:]])
-    elif re.fullmatch(r"pip\.(_internal\.)?(cli\.)?(main\.)?main", name):
-        _start(context, call, ["pip", *items(call.get(0))])
-    elif name in ("ensurepip.bootstrap", "runpy.run_path", "runpy.run_module"):
-        context.run(["python", "--" if method == "run_path" else "-m", call.text(0, default="ensurepip")])
-    elif name == "get_ipython().run_line_magic":
-        _start(context, call, f"{call.text(0)} {call.text(1)}")
-    elif name.endswith("micropip.install"):
-        context.run(["pip", "install"])
-    elif name == "alembic.command.downgrade":
-        context.run(["alembic", "downgrade", call.text(1, "revision")])
-    elif name.startswith("simple-git") and method in ("raw", "stash", "branch", "tag"):
-        words = [text(word) for each in call.arguments for word in (each if isinstance(each, list) else [each])]
-        context.run(["git", *[method] * (method != "raw"), *words])
-    elif name.endswith("call_command"):
-        _start(context, call, ["django-admin", *call.arguments])
-    elif spelt := _COMMAND_AS_ATTRIBUTES.fullmatch(name):
-        words = (spelt[1] or spelt[2]).replace("_", "-").removesuffix(".bake").split(".")
-        _start(context, call, [*words, *call.arguments])
-    elif method in known.REMOTE_METHODS or (name.startswith("fabric.") and method in ("run", "sudo")):
-        context.run(["ssh", "host", call.text(0)])
-    elif name in ("os.kill", "os.killpg", "process.kill"):
+        if isinstance(rest, dict):  # Options, with no arguments before them.
+            return [call.get(0)]
+        return [call.get(0), *rest] if isinstance(rest, list) else [call.get(0), UNKNOWN]
+    if name == "asyncio.create_subprocess_exec":
+        return call.arguments
+    if re.fullmatch(r"os\.((exec|spawn)[lv]p?e?|posix_spawnp?)", name):
+        without_mode = call.arguments[1:] if call.method.startswith("spawn") else call.arguments
+        program, *words = without_mode or [UNKNOWN]
+        argv = words[0] if words and isinstance(words[0], list) else words
+        return [program, *argv[1:]]
+    if re.fullmatch(r"pip\.(_internal\.)?(cli\.)?(main\.)?main", name):
+        return ["pip", *items(call.get(0))]
+    if name == "get_ipython().run_line_magic":
+        return f"{call.text(0)} {call.text(1)}"
+    if name.endswith("call_command"):
+        return ["django-admin", *call.arguments]
+    if spelt := _COMMAND_AS_ATTRIBUTES.fullmatch(name):
+        return [*(spelt[1] or spelt[2]).replace("_", "-").removesuffix(".bake").split("."), *call.arguments]
+    return None
+
+
+def _equivalent_command(call: Call) -> list[str] | None:
+    """A command that does what the call does, so that the tables for commands can judge it."""
+    name, method = call.name, call.method
+    if name in ("ensurepip.bootstrap", "runpy.run_path", "runpy.run_module"):
+        return ["python", "--" if method == "run_path" else "-m", call.text(0, default="ensurepip")]
+    if name.endswith("micropip.install"):
+        return ["pip", "install"]
+    if name == "alembic.command.downgrade":
+        return ["alembic", "downgrade", call.text(1, "revision")]
+    if name.startswith("simple-git") and method in ("raw", "stash", "branch", "tag"):
+        words = [text(word) for argument in call.arguments for word in as_list(argument)]
+        return ["git", *words] if method == "raw" else ["git", method, *words]
+    if method in known.REMOTE_METHODS or (name.startswith("fabric.") and method in ("run", "sudo")):
+        return ["ssh", "host", call.text(0)]
+    if name in ("os.kill", "os.killpg", "process.kill"):
         is_listed = isinstance(process := call.get(0), Name) and "psutil.process_iter" in process.dotted
-        context.run(["kill", "-0" if call.text(1) == "0" else "-9", "*" if is_listed else text(process)])
-    elif name.startswith("psutil.process_iter") and method in ("kill", "terminate"):
-        context.run(["kill", "*"])
-    elif _changes_repository(name, method):
-        context.hold("git", "git.library", f"{quote(method)} changes the repository.")
+        return ["kill", "-0" if call.text(1) == "0" else "-9", "*" if is_listed else text(process)]
+    if name.startswith("psutil.process_iter") and method in ("kill", "terminate"):
+        return ["kill", "*"]
+    return None
 
 
-def _changes_repository(name: str, method: str) -> bool:
-    is_change = method in known.GIT_METHODS or re.search(
-        r"\.(branches|references|remotes)(\.\w+)?\.(create|delete)$", name
-    )
-    return bool(known.GIT_LIBRARIES.match(name) and is_change) and name != "git.Repo().commit"
+def _changes_repository(call: Call) -> bool:
+    if not known.GIT_LIBRARIES.match(call.name) or call.name == "git.Repo().commit":  # That one looks a commit up.
+        return False
+    return call.method in known.GIT_METHODS or bool(known.GIT_CHAINS.search(call.name))
 
 
 def _start(context: Context, call: Call, command: Value) -> None:
@@ -153,8 +172,9 @@ def _start(context: Context, call: Call, command: Value) -> None:
         context.read("shell", " ".join(map(text, command)) if isinstance(command, list) else text(command))
 
 
-def _judge_stores(context: Context, call: Call, method: str) -> None:
-    if _wipes(call, method):
+def _judge_stores(context: Context, call: Call) -> None:
+    method = call.method
+    if _wipes(call):
         context.hold("destructive", "destructive.library", f"{quote(method)} drops or wipes stored data.")
     elif method in known.STATEMENT_METHODS and call.name != ".exec" and "subprocess" not in call.name:
         services.judge_statements(context, call.text(0, "text sql query"))
@@ -166,8 +186,8 @@ def _judge_stores(context: Context, call: Call, method: str) -> None:
         services.judge_request(context, call.keyword("method", method), call.text(0, "url"))
 
 
-def _wipes(call: Call, method: str) -> bool:
-    first = call.get(0, default={})
+def _wipes(call: Call) -> bool:
+    method, first = call.method, call.get(0, default={})
     match method:
         case "delete_many" | "deleteMany" if first == {}:
             return True

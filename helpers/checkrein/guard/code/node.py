@@ -10,9 +10,11 @@ from tree_sitter import Language, Node, Parser
 from ..context import Context
 from ..text import UNKNOWN, UNSEEN, Stream, Unreadable, parsable, unescape
 from .evaluator import Evaluator
-from .values import Routine, Value, items, text
+from .values import Routine, Value, as_list, items, text
 
 _JAVASCRIPT = Language(tree_sitter_javascript.language())
+_HOISTED = ("function_declaration", "import_statement")
+"""These take effect before the code above them."""
 
 
 def read_node(context: Context, code: str, arguments: Sequence[str]) -> Stream:
@@ -84,15 +86,20 @@ class _JavaScript(Evaluator):
             case "call_expression" | "new_expression":
                 return self._call(node)
             case "binary_expression":
-                left, right = self._field(node, "left"), self._field(node, "right")
-                operator = _source(node.child_by_field_name("operator"))
-                return self.add(left, right) if operator == "+" else right if operator in ("||", "??") else UNKNOWN
+                return self._operate(node)
             case "arrow_function" | "function_expression" | "function_declaration" | "method_definition":
                 return self._function(node)
             case "await_expression" | "parenthesized_expression" | "template_substitution" | "sequence_expression":
                 return [UNKNOWN, *map(self.evaluate, _children(node))][-1]
         self._statement(node)
         return UNKNOWN
+
+    def _operate(self, node: Node) -> Value:
+        left, right = self._field(node, "left"), self._field(node, "right")
+        operator = _source(node.child_by_field_name("operator"))
+        if operator == "+":
+            return self.add(left, right)
+        return right if operator in ("||", "??") else UNKNOWN
 
     def _statement(self, node: Node) -> None:
         children = _children(node)
@@ -122,16 +129,12 @@ class _JavaScript(Evaluator):
             case "expression_statement" if children[0].type == "identifier" and UNKNOWN in _source(node):
                 self.context.hold_unknown("code", "The code that it would run")
             case _:
-                # Declarations of functions and imports take effect before the code above them.
-                for child in sorted(
-                    children, key=lambda each: each.type not in ("function_declaration", "import_statement")
-                ):
+                for child in sorted(children, key=lambda each: each.type not in _HOISTED):
                     self.evaluate(child)
 
     def _import(self, node: Node, module: Value) -> None:
-        names = [_source(child) for child in _children(node)]
         if node.type == "import_specifier":
-            self.names[names[-1]] = self.member(module, _source(node.children[0]))
+            self.names[_source(_children(node)[-1])] = self.member(module, _source(node.children[0]))
         elif node.type == "identifier":
             self.names[_source(node)] = module
         else:
@@ -155,9 +158,8 @@ class _JavaScript(Evaluator):
                     self._bind(child, value)
             case "array_pattern":
                 for index, child in enumerate(children):
-                    self._bind(
-                        child, items(value)[index:] if child.type == "rest_pattern" else self.item(value, str(index))
-                    )
+                    is_rest = child.type == "rest_pattern"
+                    self._bind(child, items(value)[index:] if is_rest else self.item(value, str(index)))
             case "rest_pattern":
                 self._bind(children[0], value)
             case "member_expression" | "subscript_expression":
@@ -168,9 +170,11 @@ class _JavaScript(Evaluator):
     def _list(self, nodes: Iterable[Node]) -> list[Value]:
         values: list[Value] = []
         for node in nodes:
-            spreads = node.type == "spread_element"
-            values += items(self.evaluate(_children(node)[0])) if spreads else [self.evaluate(node)]
-            self.context.spend(len(values) if spreads else 0)
+            if node.type == "spread_element":
+                values += items(self.evaluate(_children(node)[0]))
+                self.context.spend(len(values))
+            else:
+                values.append(self.evaluate(node))
         return values
 
     def _object(self, node: Node) -> dict[str, Value]:
@@ -195,7 +199,7 @@ class _JavaScript(Evaluator):
         pieces: list[Value] = []
         for child in _children(template):
             value = self.evaluate(child)
-            words = [text(each) for each in (value if isinstance(value, list) else [value])]
+            words = [text(each) for each in as_list(value)]
             pieces.append(shlex.join(words) if child.type == "template_substitution" else value)
         return self.concatenate(pieces)
 

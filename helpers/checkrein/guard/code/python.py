@@ -11,8 +11,8 @@ from collections.abc import Iterable, Sequence
 from ..context import Context
 from ..text import UNKNOWN, UNSEEN, Stream, Unreadable, parsable
 from . import computed
-from .evaluator import Evaluator
-from .values import Name, Routine, Value, items, text
+from .evaluator import MAX_NAME, Evaluator
+from .values import Name, Routine, Value, as_list, items, text
 
 _STAR_IMPORTS = {module.__name__: getattr(module, "__all__", []) for module in (os, shutil, subprocess, pathlib)}
 _Function = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda
@@ -99,18 +99,17 @@ class _Python(Evaluator):
             self.call(members.get(name, UNKNOWN), [], {})
 
     def _import(self, node: ast.Import | ast.ImportFrom) -> None:
+        """Imports go to the outermost scope, since a function may be followed after its surroundings have ended."""
+        scope = self.names.maps[-1]
         for alias in node.names:
             if isinstance(node, ast.Import):
                 module, top = self.module(alias.name), alias.name.partition(".")[0]
-                self.names.maps[-1][alias.asname or top] = module if alias.asname else self.module(top)
+                scope[alias.asname or top] = module if alias.asname else self.module(top)
             elif alias.name == "*":
-                self.names.maps[-1].update(
-                    {name: Name(f"{node.module}.{name}") for name in _STAR_IMPORTS.get(node.module or "", ())}
-                )
+                for name in _STAR_IMPORTS.get(node.module or "", ()):
+                    scope[name] = Name(f"{node.module}.{name}")
             else:
-                self.names.maps[-1][alias.asname or alias.name] = self.member(
-                    self.module(node.module or ""), alias.name
-                )
+                scope[alias.asname or alias.name] = self.member(self.module(node.module or ""), alias.name)
 
     def _function(self, node: _Function) -> Routine:
         signature = node.args
@@ -119,9 +118,9 @@ class _Python(Evaluator):
         for each, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True):
             defaults[each.arg] = self.evaluate(default) if default else UNKNOWN
         self._run(getattr(node, "decorator_list", ()))
-        return self.define(
-            Routine([*names, *[f"*{each.arg}" for each in [signature.vararg] if each]], node.body, defaults)
-        )
+        if signature.vararg:
+            names.append(f"*{signature.vararg.arg}")
+        return self.define(Routine(names, node.body, defaults))
 
     def _bind(self, target: ast.expr, value: Value) -> None:
         match target:
@@ -144,7 +143,7 @@ class _Python(Evaluator):
         self.context.spend()
         match node:
             case ast.Constant(value=value):
-                return value.decode(errors="replace") if isinstance(value, bytes) else _constant(value)
+                return _constant(value)
             case ast.Name(id=name):
                 return self.look_up(name)
             case ast.Attribute(value=owner, attr=name):
@@ -166,7 +165,7 @@ class _Python(Evaluator):
                 return f"-{_constant(value)}"
             case ast.Subscript(value=owner, slice=ast.Slice(lower=lower, upper=upper)):
                 bounds = [text(self.evaluate(each)) if each else "" for each in (lower, upper)]
-                return computed.part(self.evaluate(owner), *bounds)
+                return computed.sliced(self.evaluate(owner), *bounds)
             case ast.Subscript():
                 return self.item(self.evaluate(node.value), self.evaluate(node.slice))
             case ast.Yield(value=ast.expr() as value):
@@ -184,7 +183,7 @@ class _Python(Evaluator):
                 return {text(self.member(each, "0")): self.member(each, "1") for each in entries}
             case ast.IfExp() | ast.BoolOp():
                 options = [self.evaluate(each) for each in ast.iter_child_nodes(node) if isinstance(each, ast.expr)]
-                return options[1]
+                return options[1]  # The `a` of `a if test else b`, or the fallback in `given or fallback`.
             case _:
                 self._run(ast.iter_child_nodes(node))
         return UNKNOWN
@@ -194,15 +193,21 @@ class _Python(Evaluator):
         keywords: dict[str, Value] = {}
         for each in node.keywords:
             value = self.evaluate(each.value)
-            keywords |= {each.arg: value} if each.arg else value if isinstance(value, dict) else {}
+            if each.arg:
+                keywords[each.arg] = value
+            elif isinstance(value, dict):
+                keywords |= value
             self.context.spend(len(keywords) // 8)
         return self.call(callee, arguments, keywords)
 
     def _list(self, nodes: list[ast.expr]) -> list[Value]:
         values: list[Value] = []
         for node in nodes:
-            values += items(self.evaluate(node.value)) if isinstance(node, ast.Starred) else [self.evaluate(node)]
-            self.context.spend(len(values) if isinstance(node, ast.Starred) else 0)
+            if isinstance(node, ast.Starred):
+                values += items(self.evaluate(node.value))
+                self.context.spend(len(values))
+            else:
+                values.append(self.evaluate(node))
         return values
 
     def _operate(self, left: Value, operator: ast.operator, right: Value) -> Value:
@@ -212,11 +217,10 @@ class _Python(Evaluator):
             case ast.Div():
                 return computed.join_path(self.context, [left, right])
             case ast.Mod():
-                values: list[Value] = right if isinstance(right, list) else [right]
                 named = right if isinstance(right, dict) else {}
-                return computed.fill(self.context, computed.PERCENT, text(left), values, named)
+                return computed.fill(self.context, computed.PERCENT, text(left), as_list(right), named)
             case ast.BitOr() if isinstance(left, Name) and isinstance(right, Name):
-                return Name(f"{left.dotted}|{right.dotted}"[-200:])
+                return Name(f"{left.dotted}|{right.dotted}"[-MAX_NAME:])
         return UNKNOWN
 
     def _comprehend(self, generators: list[ast.comprehension], element: ast.expr) -> list[Value]:
@@ -232,5 +236,7 @@ class _Python(Evaluator):
 
 
 def _constant(value: object) -> str:
-    """Python refuses to print a huge integer."""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    # Python refuses to print a huge integer.
     return UNKNOWN if isinstance(value, int) and value.bit_length() > 64 else str(value)

@@ -10,15 +10,16 @@ from ..context import Context
 from ..text import UNKNOWN, quote
 
 _STRING = r"""(?:"(?:\\.|[^"\\])*+"?|'(?:\\.|[^'\\])*+'?)"""
-_PATTERN = r"(?:\bs/(?:\\.|[^/\\\n]){0,200}+|(?<=[ (~]))/(?!\s)(?:\\.|[^/\\\n]){0,200}+/"
-_CALL = re.compile(rf"""{_STRING}|{_PATTERN}|([A-Za-z_][\w.:]*+)[ \t]*+(\(?)[ \t]*+((?:{_STRING}[ \t]*+,?[ \t]*+)*+)""")
+_REGEX = r"(?:\bs/(?:\\.|[^/\\\n]){0,200}+|(?<=[ (~]))/(?!\s)(?:\\.|[^/\\\n]){0,200}+/"
+# Strings and regular expressions are matched first, so that nothing inside them is taken for a call.
+_CALL = re.compile(rf"""{_STRING}|{_REGEX}|([A-Za-z_][\w.:]*+)[ \t]*+(\(?)[ \t]*+((?:{_STRING}[ \t]*+,?[ \t]*+)*+)""")
 _COMMANDS = re.compile(r"(^|[.:])(system2?|exec|execSync|shell_exec|passthru|popen|execute|spawn|script)$")
 _TREES = re.compile(r"(^|[.:])(rm_rf?|rmtree|remove_tree|remove_dir|remove_entry|rmSync)$")
 _FILES = re.compile(r"^(unlink|unlinkSync|File\.(delete|unlink)|FileUtils\.rm(_f)?|file\.remove|os\.remove)$")
 _WRITES = re.compile(r"(^|\.)(File\.write|IO\.write|file_put_contents|writeFileSync|File\.binwrite)$")
 _COPIES = re.compile(r"^((File|FileUtils|file|os)\.)?(copy|cp|cp_r|rename|move|mv|writeLines|write\.csv|saveRDS)$")
 _WIPES = re.compile(r"(\.|::)(delete_all|destroy_all|drop_table|truncate(?=\(\)))\b")
-_QUOTED_COMMAND = re.compile(rf"{_STRING}|{_PATTERN}|`([^`]++)`|(?:%x|\bqx)[({{]([^(){{}}]++)")
+_QUOTED_COMMAND = re.compile(rf"{_STRING}|{_REGEX}|`([^`]++)`|(?:%x|\bqx)[({{]([^(){{}}]++)")
 _OPENS = re.compile(r"""\bf?open\b[^;'"]{0,40}(?:['"]>>?(?:['"], *['"])? *([^'"]++)|['"]([^'"]++)['"], *['"][wa])""")
 _DELETES = re.compile(r"\bunlink\b|File\.delete|FileUtils\.rm|file\.remove")
 _GLOBS = re.compile(r"""(?:\bglob[ (]*['"]|Dir\[['"]|\bunlink <)([^'">]++)""")
@@ -44,18 +45,19 @@ def read_sketch(context: Context, code: str) -> None:
 
 
 def _judge_call(context: Context, call: re.Match[str]) -> None:
-    name, strings = call[1], [each[1:-1] for each in re.findall(_STRING, call[3])]
+    name, parenthesis, arguments = call.groups()
+    strings = [each[1:-1] for each in re.findall(_STRING, arguments)]
     first, after = strings[0] if strings else UNKNOWN, call.string[call.end() : call.end() + 20]
     if _INSTALLS.search(name) and (name != "pkg" or re.match("add|rm|up", first)):
         context.hold("install", "install.library", f"{quote(name)} adds, removes or upgrades packages.")
-    elif _WIPES.search(name + call[2] + after[:1]):
+    elif _WIPES.search(name + parenthesis + after[:1]):
         context.hold("destructive", "destructive.library", f"{quote(name)} drops or wipes stored data.")
     elif _TREES.search(name) or (name in ("rm", "unlink") and re.match(r"recursive ?= ?[Tt]", after)):
         paths.change(context, first, "delete", recursive=True)
     elif _COMMANDS.search(name) and strings:
-        goes_on = call[2] and not after.startswith(")")
+        goes_on = parenthesis and not after.startswith(")")
         context.read("shell", " ".join(strings) + (UNKNOWN if goes_on else ""))
-    elif name in ("eval", "system", "shell_exec") and not strings and (call[2] or re.match(r"[$\w]", after)):
+    elif name in ("eval", "system", "shell_exec") and not strings and (parenthesis or re.match(r"[$\w]", after)):
         context.hold_unknown("code", "The code that it would run")
     elif _COPIES.search(name) and len(strings) == 2:
         paths.transfer(context, first, strings[1], move=name.endswith(("rename", "move", "mv")))

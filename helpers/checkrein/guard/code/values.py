@@ -33,11 +33,16 @@ def text(value: Value) -> str:
 
 
 def items(value: Value) -> list[Value]:
-    if isinstance(value, dict):
+    """What a loop over it would yield. There is always one, so that the loop's body is judged."""
+    if isinstance(value, dict) and value:
         return list(value)
     if isinstance(value, Name):
         return [Name(f"{value.dotted}[]")]
     return value if isinstance(value, list) and value else [UNKNOWN]
+
+
+def as_list(value: Value) -> list[Value]:
+    return value if isinstance(value, list) else [value]
 
 
 def is_listing(value: Value) -> bool:
@@ -45,19 +50,25 @@ def is_listing(value: Value) -> bool:
     return isinstance(value, list) and bool(value) and "*" in text(value[0])
 
 
-def is_true(value: Value) -> bool:
-    return value not in ("", "0", "False", "None", "false", "null")
-
-
 @dataclass
 class Call:
     name: str
+    """Dotted. It starts with a dot for a method of a value that is known, such as a path."""
     receiver: Value
     arguments: list[Value]
     keywords: dict[str, Value]
     """Python's keyword arguments, or JavaScript's object of options."""
 
+    @property
+    def owner(self) -> str:
+        return self.name.rpartition(".")[0]
+
+    @property
+    def method(self) -> str:
+        return self.name.rpartition(".")[2]
+
     def get(self, index: int, keywords: str = "", default: Value = UNKNOWN) -> Value:
+        """An argument, by one of its keywords or else by its position."""
         named = [self.keywords[name] for name in keywords.split() if name in self.keywords]
         return [*named, *self.arguments[index : index + 1], default][0]
 
@@ -68,4 +79,4 @@ class Call:
         return text(self.keywords.get(name, default))
 
     def flag(self, keyword: str) -> bool:
-        return is_true(self.keywords.get(keyword, ""))
+        return self.keywords.get(keyword, "") not in ("", "0", "False", "None", "false", "null")

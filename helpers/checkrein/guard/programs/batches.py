@@ -10,8 +10,8 @@ from ..argv import arguments_of, split
 from ..text import MANY, NOTHING, UNKNOWN, UNSEEN, Stream, has_wildcard
 from .invocation import Handler, Invocation
 
-_XARGS = "-I -J -n -L -P -s -d -E -a --max-args --max-procs --max-lines --delimiter --arg-file"
-_PARALLEL = "-j --jobs -n -N -I -S -a --colsep --joblog --timeout --delay --halt"
+_XARGS_VALUED = "-I -J -n -L -P -s -d -E -a --max-args --max-procs --max-lines --delimiter --arg-file"
+_PARALLEL_VALUED = "-j --jobs -n -N -I -S -a --colsep --joblog --timeout --delay --halt"
 _FD_ACTION = re.compile(r"-[HIusiFgaLp]*[xX]|--exec(-batch)?")
 
 
@@ -42,7 +42,11 @@ class _Search:
     def __init__(self, starts: list[str]) -> None:
         self._starts = starts
         self.names: list[str] = []
-        self._is_named = self._is_open = self._is_negated = self._is_pruned = False
+        self._is_named = False
+        """The alternative being read tests the name."""
+        self._is_open = False
+        """An earlier alternative did not, so any name may be found."""
+        self._is_negated = self._is_pruned = False
 
     def narrow(self, word: str, rest: Iterator[str]) -> None:
         if word in ("-name", "-iname", "-path", "-ipath", "-wholename", "-regex"):
@@ -75,29 +79,29 @@ def _fd(call: Invocation) -> Stream:
     pattern, *starts = arguments.operands or [""]
     name = f"*.{arguments.value('-e --extension')}" if arguments.has("-e --extension") else f"*{pattern.strip('^$')}"
     matches = [posixpath.join(start, "**", name.replace("*__", "__").replace("\\", "")) for start in starts or ["."]]
-    call.context.tally.read_only &= not arguments.has("-x -X --exec --exec-batch")
+    if arguments.has("-x -X --exec --exec-batch"):
+        call.context.may_write()
     if command:
         _for_each(call, command, matches, "{}" if "{}" in "".join(command) else "")
     return Stream("\n".join(matches))
 
 
 def _xargs(call: Invocation) -> Stream:
-    arguments = split(call.words, _XARGS, options_first=True)
+    arguments = split(call.words, _XARGS_VALUED, options_first=True)
     marker = arguments.value("-I -J --replace", "{}" if arguments.has("-i --replace") else "")
     return _for_each(call, arguments.operands or ["echo"], _items(call, by_line=bool(marker)), marker)
 
 
 def _parallel(call: Invocation) -> Stream:
-    arguments = split(call.words, _PARALLEL, options_first=True)
+    arguments = split(call.words, _PARALLEL_VALUED, options_first=True)
     if arguments.has("--dry-run --dryrun"):
         return UNSEEN
     operands = arguments.operands
     command = " ".join(takewhile(lambda word: not word.startswith(":::"), operands))
     items = operands[operands.index(":::") + 1 :] if ":::" in operands else _items(call, by_line=True)
     for item in items:
-        call.context.child(stdin=NOTHING).read(
-            "shell", command.replace("{}", item) if "{}" in command else f"{command} {item}"
-        )
+        line = command.replace("{}", item) if "{}" in command else f"{command} {item}"
+        call.context.child(stdin=NOTHING).read("shell", line)
     return UNSEEN
 
 

@@ -4,7 +4,7 @@ import posixpath
 import re
 
 from .. import paths
-from ..argv import arguments_of
+from ..argv import arguments_of, without_leading
 from ..text import UNKNOWN, UNSEEN, Stream
 from . import services
 from .invocation import Handler, Invocation
@@ -19,7 +19,9 @@ def _copy(call: Invocation) -> None:
     arguments, context = call.arguments, call.context
     folder = arguments.value("-t --target-directory")
     operands = [*call.operands, folder] if folder else call.operands
-    *sources, target = [*operands, "."] if call.name == "ln" and len(operands) == 1 else operands or [""]
+    if call.name == "ln" and len(operands) == 1:
+        operands = [*operands, "."]
+    *sources, target = operands or [""]
     into = bool(folder) or len(sources) > 1
     for source in sources:
         if call.name == "ln":
@@ -80,7 +82,7 @@ def _client(call: Invocation) -> None:
             _copy_across(call, call.operands[index + 1 :])
     for query in call.arguments.values("--query-string --sql --ddl"):
         services.judge_statements(call.context, query)
-    verbs = call.operands[call.operands[:1] == ["container"] :]
+    verbs = without_leading("container", call.operands)
     if call.name == "docker" and verbs[:1] in (["kill"], ["stop"]) and "*" in verbs[-1]:
         call.context.hold("destructive", "destructive.kill", "It stops every container that another command lists.")
 
@@ -136,20 +138,39 @@ def _tee(call: Invocation) -> Stream:
     return call.context.stdin
 
 
-def _download(call: Invocation) -> None:
-    arguments, is_curl = call.arguments, call.name == "curl"
-    context = call.context.child(cwd=arguments.value("--output-dir" if is_curl else "-P --directory-prefix"))
-    urls = [*call.operands, *arguments.values("--url")]
-    names = arguments.values("-o --output" if is_curl else "-O --output-document")
-    if arguments.has("-O --remote-name") if is_curl else not names and not arguments.has("--spider"):
-        names += [posixpath.basename(url.partition("?")[0]) or "index.html" for url in urls]
-    names += arguments.values("-c --cookie-jar -D --dump-header --trace --stderr" if is_curl else "-o --output-file")
+def _curl(call: Invocation) -> None:
+    names = call.arguments.values("-o --output")
+    if call.arguments.has("-O --remote-name"):
+        names += map(_remote_name, _urls(call))
+    names += call.arguments.values("-c --cookie-jar -D --dump-header --trace --stderr")
+    _download(call, names, folder=call.arguments.value("--output-dir"))
+
+
+def _wget(call: Invocation) -> None:
+    names = call.arguments.values("-O --output-document")
+    if not names and not call.arguments.has("--spider"):
+        names += map(_remote_name, _urls(call))
+    names += call.arguments.values("-o --output-file")
+    _download(call, names, folder=call.arguments.value("-P --directory-prefix"))
+
+
+def _urls(call: Invocation) -> list[str]:
+    return [*call.operands, *call.arguments.values("--url")]
+
+
+def _remote_name(url: str) -> str:
+    return posixpath.basename(url.partition("?")[0]) or "index.html"
+
+
+def _download(call: Invocation, names: list[str], folder: str) -> None:
+    context = call.context.child(cwd=folder)
     for name in names:
         paths.put(context, "" if name == "-" else name, UNSEEN)
-    for url in urls:
-        services.judge_request(context, arguments.value("-X --request --method"), url)
-    for query in arguments.values("-d --data --data-raw --data-binary"):
-        services.judge_statements(context, query if re.match(r"[A-Za-z]+ ", query) else "")
+    for url in _urls(call):
+        services.judge_request(context, call.arguments.value("-X --request --method"), url)
+    for body in call.arguments.values("-d --data --data-raw --data-binary"):
+        if re.match(r"[A-Za-z]+ ", body):
+            services.judge_statements(context, body)
 
 
 def _patch(call: Invocation) -> None:
@@ -182,7 +203,8 @@ HANDLERS: dict[str, Handler] = {
     "7z": _seven_zip,
     "dd": _dd,
     "tee sponge": _tee,
-    "curl wget": _download,
+    "curl": _curl,
+    "wget": _wget,
     "patch": _patch,
     "ed ex": _editor,
 }

@@ -1,11 +1,10 @@
 """Programs that run code: given inline, on standard input, or in a file."""
 
 import re
-from itertools import takewhile
 
 from ...actions import Language
 from .. import paths
-from ..argv import Arguments, canonical, split
+from ..argv import canonical, split
 from ..code.sketch import read_sketch
 from ..text import NOTHING, UNKNOWN, UNSEEN, Stream
 from .invocation import Handler, Invocation
@@ -21,13 +20,19 @@ def run_file(call: Invocation) -> None:
     """A program that is named by its path may be a script that this run wrote."""
     if not (code := call.context.script(call.program)):
         return
-    shebang = code.partition("\n")[0][2:].split() if code.startswith("#!") else []
-    interpreter = next((word for word in shebang if not word.endswith("env") and not word.startswith("-")), "")
-    by_suffix = _SUFFIXES.get(call.program.rpartition(".")[2], "shell")
-    if language := _LANGUAGES.get(canonical([interpreter])[0]) if interpreter else by_suffix:
+    if language := _language_of(call.program, code):
         call.context.read(language, code, call.words, call.program)
     else:
         read_sketch(call.context, code)
+
+
+def _language_of(script: str, code: str) -> Language | None:
+    """By its first line, or else by its suffix."""
+    shebang = code.partition("\n")[0][2:].split() if code.startswith("#!") else []
+    for word in shebang:
+        if not word.endswith("env") and not word.startswith("-"):
+            return _LANGUAGES.get(canonical([word])[0])
+    return _SUFFIXES.get(script.rpartition(".")[2], "shell")
 
 
 def _source(call: Invocation, operands: list[str]) -> str:
@@ -48,6 +53,7 @@ def _run(call: Invocation, language: Language, code: str, words: list[str]) -> S
 
 
 def _shell(call: Invocation) -> Stream:
+    # `+x` and `+o name` are options too.
     words = ["-" + word[1:] if word.startswith("+") and index < 4 else word for index, word in enumerate(call.words)]
     arguments = split(words, "-o -O --rcfile --init-file", options_first=True)
     operands = arguments.operands
@@ -61,9 +67,7 @@ def _shell(call: Invocation) -> Stream:
 
 
 def _python(call: Invocation) -> Stream:
-    # Everything after `-c CODE` or `-m MODULE` belongs to the program.
-    own = len(list(takewhile(lambda word: not re.fullmatch(r"-[A-Za-z]*?[cm].*", word, re.DOTALL), call.words)))
-    own += 2 if own < len(call.words) and re.fullmatch(r"-[A-Za-z]*?[cm]", call.words[own]) else 1
+    own = _count_pythons_words(call.words)
     arguments = split(call.words[:own], "-c -m -W -X", options_first=True)
     rest = [*arguments.operands, *call.words[own:]]
     if arguments.has("-V --version -h --help"):
@@ -74,6 +78,15 @@ def _python(call: Invocation) -> Stream:
         return _module(call, module, rest)
     _as_program(call, rest)
     return _run(call, "python", _source(call, rest), rest)
+
+
+def _count_pythons_words(words: list[str]) -> int:
+    """Everything after `-c CODE` or `-m MODULE` belongs to the program."""
+    for count, word in enumerate(words, start=1):
+        if re.match(r"-[A-Za-z]*[cm]", word):
+            is_value_next = re.fullmatch(r"-[A-Za-z]*[cm]", word)
+            return count + 1 if is_value_next else count
+    return len(words)
 
 
 def _module(call: Invocation, module: str, rest: list[str]) -> Stream:
@@ -110,9 +123,10 @@ def _node(call: Invocation) -> Stream:
     return _run(call, "node", code, arguments.operands)
 
 
-def _other(call: Invocation) -> Stream:
+def _sketched(call: Invocation) -> Stream:
     """A language that the guard has no grammar for."""
     inline = _INLINE[call.name]
+    # `-pi.bak` is `-pi`, and no cluster of further options.
     words = [re.sub(r"^(-[a-z\d]*?i)[.~_]\S*$", r"\1", word) for word in call.words]
     if call.name == "php" and "--" in words:  # what follows is never the script's name
         words = words[: words.index("--")]
@@ -126,7 +140,9 @@ def _other(call: Invocation) -> Stream:
     _as_program(call, arguments.operands)
     codes = arguments.values(inline)
     read_sketch(call.context, "\n".join(codes) if codes else _source(call, arguments.operands))
-    _edit_in_place(call, arguments, arguments.operands if codes else arguments.operands[1:])
+    if call.name in ("perl", "ruby") and arguments.has("-i"):
+        for name in arguments.operands if codes else arguments.operands[1:]:
+            paths.change(call.context, name, "write")
     return UNSEEN
 
 
@@ -138,11 +154,8 @@ def _powershell(call: Invocation) -> Stream:
     elif not arguments.has("-version -help --version"):
         start = arguments.positions[0] if arguments.operands else len(call.words)
         is_inline = arguments.has("-command") or "-c" in call.words[:start]
-        code = (
-            " ".join(call.words[start:])
-            if is_inline and call.words[start:] != ["-"]
-            else _source(call, arguments.operands)
-        )
+        rest = call.words[start:]
+        code = " ".join(rest) if is_inline and rest != ["-"] else _source(call, arguments.operands)
         for statement in re.split(r"[;|{}()\n]", re.sub(r"""'[^']*'|"[^"]*\"""", _as_one_word, code)):
             call.context.run(statement.split())
     return UNSEEN
@@ -165,12 +178,6 @@ def _console(call: Invocation) -> None:
         read_sketch(call.context, "\n".join([*call.operands[1:], *call.arguments.values("--execute")]))
 
 
-def _edit_in_place(call: Invocation, arguments: Arguments, files: list[str]) -> None:
-    if call.name in ("perl", "ruby") and arguments.has("-i"):
-        for name in files:
-            paths.change(call.context, name, "write")
-
-
 _INTERPRETERS: dict[str, Handler] = {"sh": _shell, "python": _python, "node": _node, "pwsh": _powershell}
 NAMES = frozenset([*_INTERPRETERS, *_INLINE])
-HANDLERS = _INTERPRETERS | dict.fromkeys(_INLINE, _other) | {"django-admin": _django, "rails artisan": _console}
+HANDLERS = _INTERPRETERS | dict.fromkeys(_INLINE, _sketched) | {"django-admin": _django, "rails artisan": _console}

@@ -22,6 +22,10 @@ class Invocation:
     def operands(self) -> list[str]:
         return self.arguments.operands
 
+    def words_from(self, operand: int) -> list[str]:
+        """The operand with this index and all that follows it, options included."""
+        return self.words[self.arguments.positions[operand] :]
+
     def input(self) -> str:
         """The text on standard input. A file that this run did not write gives none."""
         stdin = self.context.stdin

@@ -4,19 +4,22 @@ import json
 import re
 from collections.abc import Iterator
 
+from ..argv import without_leading
 from ..context import Context
 from ..text import NOTHING, UNKNOWN, words
 from .invocation import Handler, Invocation
 
 _RUN = words("run run-script rum urn task")
 _NPM_SHORTHANDS = {"t": "test", "tst": "test"}
-_YARN_SCOPES = {"workspace": 2, "workspaces": 2}
+_YARN_SCOPES = words("workspace workspaces")
 _LOCAL_TOOLS = words(
     "prisma rimraf playwright cypress prettier eslint biome knex sequelize sequelize-cli typeorm cdk wrangler sst"
     " serverless supabase vercel firebase lerna expo ng node tsx ts-node"
 )
 _TARGET = re.compile(r"(?m)^([^\s:#=][^:#=\n]*)::?(?!=)([^\n]*)\n((?:(?:[\t ][^\n]*|#[^\n]*|)\n)*+)")
 _SETTING = re.compile(r"(?m)^(\w+)[ \t]*[:?]?=[ \t]*(.*)$")
+_REFERENCE = re.compile(r"(?<!\$)\$[({](\w+)[)}]")
+_COMPUTED = re.compile(r"(?<!\$)\$(?:[@<^*?]|\((?!shell )[^()]*\))")
 
 
 def _package_manager(call: Invocation) -> None:
@@ -25,23 +28,21 @@ def _package_manager(call: Invocation) -> None:
     if not operands:
         return
     if call.name == "yarn" and operands[0] in _YARN_SCOPES and operands[1:2] != ["focus"]:
-        if rest := call.words[call.arguments.positions[2] :] if operands[2:] else []:
-            context.run(["yarn", *rest])
+        if operands[2:]:
+            context.run(["yarn", *call.words_from(2)])
         return
     if call.name in ("bun", "deno") and _runs_source(call):
         return
-    index = int(operands[0] in _RUN and len(operands) > 1)
-    name, rest = (
-        _NPM_SHORTHANDS.get(operands[index], operands[index]),
-        call.words[call.arguments.positions[index] + 1 :],
-    )
+    name, *rest = call.words_from(1 if operands[0] in _RUN and operands[1:] else 0)
+    name = _NPM_SHORTHANDS.get(name, name)
     if name in _LOCAL_TOOLS and call.name != "npm":
         context.run([name, *rest])
     _run_script(context, name, [word for word in rest if word != "--"])
 
 
 def _runs_source(call: Invocation) -> bool:
-    operands = call.operands[call.operands[0] == "run" :]
+    """Judges `bun` or `deno` as an interpreter. False if it is used as a package manager."""
+    operands = without_leading("run", call.operands)
     if call.arguments.has("-e --eval") or operands[:1] == ["eval"]:
         call.context.run(["node", "-e", call.operands[-1]])
     elif operands and "://" in operands[0]:
@@ -76,12 +77,14 @@ def _make(call: Invocation) -> None:
     settings = {"MAKE": "true", "CC": "cc", "CXX": "c++", "RM": "rm -f"} | dict(_SETTING.findall(text))
     settings |= dict(word.split("=", 1) for word in call.operands if "=" in word)
     for line in _recipes(text, [word for word in call.operands if "=" not in word]):
-        for _ in range(4):  # Settings refer to one another, but seldom more deeply than this.
-            line = re.sub(
-                r"(?<!\$)\$[({](\w+)[)}]", lambda match: context.bounded(settings.get(match[1], UNKNOWN)), line
-            )
-        line = re.sub(r"(?<!\$)\$(?:[@<^*?]|\((?!shell )[^()]*\))", UNKNOWN, line)
-        context.read("shell", line.replace("$$", "$").replace("$(shell ", "$("))
+        context.read("shell", _as_shell(context, line, settings))
+
+
+def _as_shell(context: Context, line: str, settings: dict[str, str]) -> str:
+    """A line of a recipe as make would hand it to the shell."""
+    for _ in range(4):  # Settings refer to one another, but seldom more deeply than this.
+        line = _REFERENCE.sub(lambda match: context.bounded(settings.get(match[1], UNKNOWN)), line)
+    return _COMPUTED.sub(UNKNOWN, line).replace("$$", "$").replace("$(shell ", "$(")
 
 
 def _recipes(makefile: str, goals: list[str]) -> Iterator[str]:

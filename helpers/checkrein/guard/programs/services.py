@@ -89,7 +89,8 @@ def _httpie(call: Invocation) -> None:
 
 
 def _kill(call: Invocation) -> None:
-    signal, *targets = call.words if call.words[:1] and call.words[0].startswith("-") else ["", *call.words]
+    targets = list(call.words)
+    signal = targets.pop(0) if targets and targets[0].startswith("-") else ""
     if signal in ("-s", "-n") and targets:
         signal = f"-{targets.pop(0)}"
     listed = any(has_wildcard(target) and UNKNOWN not in target for target in targets)
@@ -113,9 +114,8 @@ def _ansible(call: Invocation) -> None:
 
 def _tmux(call: Invocation) -> None:
     if call.operands[:1] in (["send-keys"], ["send"]):
-        typed = [
-            word for index, word in enumerate(call.operands) if index and call.arguments.doubtful.get(index) != "-t"
-        ]
+        option_before = call.arguments.doubtful
+        typed = [word for index, word in enumerate(call.operands[1:], start=1) if option_before.get(index) != "-t"]
         call.context.read("shell", "".join("\n" if word in ("Enter", "C-m") else word for word in typed))
 
 

@@ -3,12 +3,16 @@
 import posixpath
 import re
 import tempfile
+from itertools import zip_longest
 
 from .. import paths
+from ..argv import without_leading
 from ..code.sketch import read_sketch
 from ..text import MANY, NOTHING, UNKNOWN, UNSEEN, Stream, has_wildcard, unescape
 from .invocation import Handler, Invocation
 
+_PROCESSES = Stream("*")
+"""A listing of processes is a wildcard, so that `kill` can tell it from one number."""
 _ADDRESS = r"(?:[\d$,~+!\s]|/(?:\\.|[^/\\\n])*+/I?)*+"
 _SUBSTITUTE = r"s(?P<mark>[/|#,@:!])(?:(?:\\.|(?!(?P=mark))[^\\])*+(?P=mark)){2}[gpiImM\d]*+"
 _SED_COMMAND = re.compile(rf"{_ADDRESS}(?:{_SUBSTITUTE}|[aic](?:\\.|[^\n])*+|[pPdDqQnNgGhHxl={{}};])", re.DOTALL)
@@ -16,19 +20,20 @@ _SED_EFFECT = re.compile(rf"{_ADDRESS}([wWe])[ \t]*([^\n]*)")
 
 
 def _echo(call: Invocation) -> Stream:
-    has_options = bool(call.words) and re.fullmatch(r"-[neE]+", call.words[0]) is not None
-    text = " ".join(call.words[has_options:])
-    return Stream((unescape(text) if has_options and "e" in call.words[0] else text) + "\n")
+    options = call.words[0] if call.words and re.fullmatch(r"-[neE]+", call.words[0]) else ""
+    text = " ".join(call.words[1:] if options else call.words)
+    return Stream((unescape(text) if "e" in options else text) + "\n")
 
 
 def _printf(call: Invocation) -> Stream:
-    template, *values = call.words[call.words[:1] == ["--"] :] or [""]
+    """The template is used again for as long as values are left."""
+    template, *values = without_leading("--", call.words) or [""]
     pieces = re.split(r"%[-\d.]*[a-z]", unescape(template))
-    slots, text = len(pieces) - 1, []
-    for start in range(0, len(values) or 1, slots or len(values) or 1):
-        filled = [*values[start : start + slots], *[""] * len(pieces)]
-        text.append(call.context.bounded("".join(map(str.__add__, pieces, filled))))
-    return Stream("".join(text))
+    slots, printed = len(pieces) - 1, []
+    for start in range(0, len(values), slots) if slots and values else [0]:
+        pairs = zip_longest(pieces, values[start : start + slots], fillvalue="")
+        printed.append(call.context.bounded("".join(piece + value for piece, value in pairs)))
+    return Stream("".join(printed))
 
 
 def _select(call: Invocation) -> Stream:
@@ -59,16 +64,17 @@ def _search(call: Invocation) -> Stream:
 
 def _transform(call: Invocation) -> Stream:
     """Whatever is cut from a list of processes is still a list of processes."""
-    return call.context.stdin if call.context.stdin.text == "*" else UNSEEN
+    return call.context.stdin if call.context.stdin == _PROCESSES else UNSEEN
 
 
 def _sed(call: Invocation) -> Stream:
     scripts = call.arguments.values("-e --expression") or [each for each in call.operands[:2] if each][:1]
     script, position = "\n".join(scripts), 0
+    # Skips the commands that only print.
     while command := _SED_COMMAND.match(script, position):
         position = command.end()
     if script[position:].strip() or call.arguments.has("-f --file"):
-        call.context.tally.read_only = False
+        call.context.may_write()
     if effect := _SED_EFFECT.match(script, position):
         if effect[1] == "e":
             call.context.read("shell", effect[2] or UNKNOWN)
@@ -98,13 +104,12 @@ def _ls(call: Invocation) -> Stream:
 
 def _mktemp(call: Invocation) -> Stream:
     template = call.operands[0].replace("XXX", UNKNOWN) if call.operands and not call.arguments.has("-t") else ""
-    folder = call.arguments.value(
-        "-p --tmpdir", "" if template and not call.arguments.has("--tmpdir") else tempfile.gettempdir()
-    )
+    usual_folder = "" if template and not call.arguments.has("--tmpdir") else tempfile.gettempdir()
+    folder = call.arguments.value("-p --tmpdir", usual_folder)
     return Stream(posixpath.join(folder, template or UNKNOWN))
 
 
-def _name(call: Invocation) -> Stream:
+def _print_path(call: Invocation) -> Stream:
     """Programs that print a path that is made from their operand."""
     context, operand = call.context, "".join(call.operands[:1])
     match call.name:
@@ -130,7 +135,7 @@ HANDLERS: dict[str, Handler] = {
     "ls": _ls,
     "seq": lambda call: Stream(f"0{UNKNOWN}"),  # Numbers, which are no list of files.
     "mktemp": _mktemp,
-    "pwd dirname basename realpath readlink which command": _name,
-    "ps pgrep pidof": lambda call: Stream("*"),
+    "pwd dirname basename realpath readlink which command": _print_path,
+    "ps pgrep pidof": lambda call: _PROCESSES,
     ": true false test [ set shopt exit sleep mkdir": lambda call: NOTHING,
 }

@@ -14,7 +14,7 @@ REMOTE_HOME = "/home/remote"
 
 
 def unwrap(call: Invocation, wrapper: Wrapper, covered: int) -> Stream | None:
-    """Returns None if the wrapper's own rules still need a look."""
+    """`covered` counts the operands that name the wrapper. Returns None if its own rules still need a look."""
     start = call.arguments.positions[covered - 1] + 1 if covered else 0
     options, command = _divide(call.name, call.words[start:], wrapper)
     if options.has(wrapper.unless):
@@ -25,11 +25,13 @@ def unwrap(call: Invocation, wrapper: Wrapper, covered: int) -> Stream | None:
     if options.has("--help --dry-run") or "--dry-run" in call.words[:start]:
         return UNSEEN
     paths.change(context, options.value(wrapper.output), "write")
-    if call.name == "env" and command[:1] == [MANY] and command[1:]:
-        context.tally.read_only, command = False, command[1:]  # env $(cat .env) COMMAND
+    if call.name == "env" and command[:1] == [MANY] and command[1:]:  # env $(cat .env) COMMAND
+        context.may_write()
+        command = command[1:]
     while command and not wrapper.joins and (assignment := _ASSIGNMENT.fullmatch(command[0])):
         context.variables[assignment[1]] = assignment[2]
-        context.tally.read_only, command = False, command[1:]
+        context.may_write()
+        command = command[1:]
     output = _run(context, wrapper, options, command)
     return None if call.name in ("corepack", "microk8s") else output
 
@@ -62,11 +64,9 @@ def _separate(words: list[str], valued: str, skips: int) -> tuple[Arguments, lis
         part = split(words, valued, options_first=True)
         for name, values in part.options.items():
             options.options.setdefault(name, []).extend(values)
-        words = (
-            part.operands[1:]
-            if skipped < skips or (part.operands[:1] == ["-"] and part.operands[1:])
-            else part.operands
-        )
+        words = part.operands
+        if skipped < skips or (words[:1] == ["-"] and words[1:]):  # env - COMMAND
+            words = words[1:]
         if not words:
             break
     return options, words
@@ -75,14 +75,16 @@ def _separate(words: list[str], valued: str, skips: int) -> tuple[Arguments, lis
 def _destination(call: Invocation, wrapper: Wrapper, options: Arguments) -> Context:
     context = call.context.child()
     if wrapper.remote:
-        volumes = [
-            each.split(":") for each in options.values("-v --volume") if each.startswith(("/", ".")) and ":" in each
-        ]
-        context.mounts = {
-            theirs.rstrip("/"): call.context.locate(ours) for ours, theirs, *_ in volumes if theirs.strip("/")
-        }
+        context.mounts = _mounts(call.context, options.values("-v --volume"))
         # A login starts in the remote home. Where a container starts is up to its image.
-        context.cwd, context.variables = REMOTE_HOME if wrapper.joins else UNKNOWN, {"HOME": REMOTE_HOME}
+        context.cwd = REMOTE_HOME if wrapper.joins else UNKNOWN
+        context.variables = {"HOME": REMOTE_HOME}
     if folder := options.value(wrapper.folder):
         context.cwd = context.locate(folder)
     return context
+
+
+def _mounts(context: Context, volumes: list[str]) -> dict[str, str]:
+    """Our folders by their names in the container. A named volume is none of ours."""
+    bound = [volume.split(":") for volume in volumes if volume.startswith(("/", ".")) and ":" in volume]
+    return {theirs.rstrip("/"): context.locate(ours) for ours, theirs, *_ in bound if theirs.strip("/")}

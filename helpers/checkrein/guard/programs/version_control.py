@@ -23,10 +23,12 @@ def without_global_options(context: Context, words: list[str]) -> tuple[Context,
         return context, words
     arguments = split(words, _GLOBAL_VALUED, options_first=True)
     context, command = context.child(cwd="/".join(arguments.values("-C"))), arguments.operands
-    context.tally.read_only &= not arguments.has("--exec-path --config-env")
+    if arguments.has("--exec-path --config-env"):
+        context.may_write()
     for setting in arguments.values("-c"):
         key, _, value = setting.partition("=")
-        context.tally.read_only &= key.startswith(("color.", "core.quotepath"))
+        if not key.startswith(("color.", "core.quotepath")):
+            context.may_write()
         if key.lower() in _COMMAND_SETTINGS:
             context.read("shell", value)
         elif command and key == f"alias.{command[0]}":
@@ -37,7 +39,7 @@ def without_global_options(context: Context, words: list[str]) -> tuple[Context,
 def _git(call: Invocation) -> Stream | None:
     match call.operands:
         case ["submodule", "foreach", _, *_]:
-            call.context.read("shell", " ".join(call.words[call.arguments.positions[2] :]))
+            call.context.read("shell", " ".join(call.words_from(2)))
         case ["ls-files", *places] if places:
             return files_under(places)
         case ["rev-parse"] if call.arguments.has("--show-toplevel"):

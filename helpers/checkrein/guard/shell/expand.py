@@ -1,7 +1,7 @@
 """Works out the words that a command would receive, as far as the script's own text tells."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 
 from ..context import Context
@@ -14,9 +14,10 @@ OR = "\x1e"
 """Separates the values that a variable may have, after branches that disagree or in a loop over lines."""
 
 # Only unquoted braces expand, so they are told apart by control characters until they have.
-_MARK = str.maketrans("{,}", "\x01\x02\x03")
-_UNMARK = str.maketrans("\x01\x02\x03", "{,}")
-_BRACES = re.compile("\x01([^\x01\x03]*)\x03")
+_OPEN, _COMMA, _CLOSE = "\x01", "\x02", "\x03"
+_MARK = str.maketrans("{,}", _OPEN + _COMMA + _CLOSE)
+_UNMARK = str.maketrans(_OPEN + _COMMA + _CLOSE, "{,}")
+_BRACES = re.compile(f"{_OPEN}([^{_OPEN}{_CLOSE}]*){_CLOSE}")
 _RANGE = re.compile(r"(-?\w+)\.\.(-?\w+)(?:\.\.\d+)?")
 _MAX_WORDS = 4096
 _MAX_EDITED = 512
@@ -55,7 +56,7 @@ class Expander:
         text = self._join(word, split=True)
         if len(word) == 1 and isinstance(word[0], Substitution) and not word[0].quoted and text == UNKNOWN:
             return [MANY]
-        fields = [self._home(each) for each in self._braces(text)] if "\x01" in text else [text]
+        fields = [self._home(each) for each in self._braces(text)] if _OPEN in text else [text]
         found = [piece.translate(_UNMARK) for each in fields for piece in each.split(BREAK) if piece]
         return [""] if not found and _stays_when_empty(word) else found
 
@@ -77,8 +78,7 @@ class Expander:
             if not (group := _BRACES.search(current)):
                 done.append(current)
                 continue
-            ends = _RANGE.fullmatch(group[1])
-            choices = ends.groups() if ends else group[1].split("\x02") if "\x02" in group[1] else [f"{{{group[1]}}}"]
+            choices = _brace_choices(group[1])
             if len(done) + len(pending) + len(choices) > _MAX_WORDS:
                 raise past_limit(f"has braces that expand to more than {_MAX_WORDS:,} words")
             pending += [
@@ -132,6 +132,13 @@ class Expander:
         return by_index.get(index, UNKNOWN)
 
 
+def _brace_choices(inside: str) -> Sequence[str]:
+    """The two ends of a range stand for all of it. Braces with no comma are plain text."""
+    if ends := _RANGE.fullmatch(inside):
+        return ends.groups()
+    return inside.split(_COMMA) if _COMMA in inside else ["{" + inside + "}"]
+
+
 def _stays_when_empty(word: Word) -> bool:
     """An empty `"$x"` is a word. An empty `$x` or `"$@"` is none."""
     is_list = any(isinstance(part, Variable) and "@" in part.name for part in word)
@@ -141,10 +148,10 @@ def _stays_when_empty(word: Word) -> bool:
 def _slice(name: str, value: str, bounds: str) -> str:
     if not (match := re.fullmatch(r"(\d+)(?::(\d+))?", bounds)):
         return UNKNOWN
-    start = max(int(match[1]) - (name == "@"), 0)
+    start = max(int(match[1]) - 1, 0) if name == "@" else int(match[1])  # Arguments count from 1.
     span = slice(start, start + int(match[2]) if match[2] else None)
     if "@" in name:
-        return BREAK.join(value.split(BREAK)[span]) or UNKNOWN * (UNKNOWN in value)
+        return BREAK.join(value.split(BREAK)[span]) or (UNKNOWN if UNKNOWN in value else "")
     return UNKNOWN if UNKNOWN in value else value[span]
 
 

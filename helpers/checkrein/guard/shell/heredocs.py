@@ -27,18 +27,13 @@ class Lifter:
     def __init__(self, source: str) -> None:
         self._source = source
         self._prefix = f"heredoc{abs(hash(source))}n"
-        self._lines: dict[tuple[bool, str], list[tuple[int, int]]] = defaultdict(list)
-        """Where each line starts and ends, by whether its leading tabs are ignored and by its text."""
-        start = 0
-        for line in source.split("\n"):
-            span = start, start + len(line) + 1
-            self._lines[False, line].append(span)
-            self._lines[True, line.lstrip("\t")].append(span)
-            start = span[1]
+        self._lines = _index_lines(source, indent="")
+        self._unindented_lines = _index_lines(source, indent="\t") if "<<-" in source else {}
 
     def lift(self, ignored: Set[int]) -> tuple[str, dict[str, Heredoc]]:
         """The script with placeholders, and what each stands for. Operators at `ignored` offsets are left."""
         source, pieces, found = self._source, [], {}
+        # The bodies of a line's heredocs follow that line, one after another, and are skipped once it is read.
         position = line_end = bodies_end = 0
         while position < len(source):
             in_line = position < line_end
@@ -55,9 +50,10 @@ class Lifter:
                 if not in_line:
                     line_end = bodies_end = self._end_of_line(position)
                 heredoc, bodies_end = self._take_body(match, bodies_end)
+            placeholder = f"{self._prefix}{match.start()}"
             if heredoc:
-                found[f"{self._prefix}{match.start()}"] = heredoc
-            pieces.append(f"<{self._prefix}{match.start()} " if heredoc else match[0])
+                found[placeholder] = heredoc
+            pieces.append(f"<{placeholder} " if heredoc else match[0])
         return "".join(pieces), found
 
     def _end_of_line(self, position: int) -> int:
@@ -66,9 +62,19 @@ class Lifter:
 
     def _take_body(self, operator: re.Match[str], start: int) -> tuple[Heredoc | None, int]:
         strips_tabs, delimiter = bool(operator[1]), re.sub(r"""['"\\]""", "", operator[2])
-        closers = self._lines.get((strips_tabs, delimiter), [])
+        closers = (self._unindented_lines if strips_tabs else self._lines).get(delimiter, [])
         if (index := bisect_left(closers, (start, 0))) == len(closers):
             return None, start
         body = self._source[start : closers[index][0]]
         body = re.sub(r"(?m)^\t+", "", body) if strips_tabs else body
         return Heredoc(operator.start(), body, expands=delimiter == operator[2]), closers[index][1]
+
+
+def _index_lines(source: str, indent: str) -> dict[str, list[tuple[int, int]]]:
+    """Where each line starts and ends, by its text without the indent."""
+    spans, start = defaultdict(list), 0
+    for line in source.split("\n"):
+        end = start + len(line) + 1
+        spans[line.lstrip(indent)].append((start, end))
+        start = end
+    return spans

@@ -20,6 +20,7 @@ from .syntax import (
     Statement,
     Substitution,
     Variable,
+    Word,
 )
 from .words import WordReader
 
@@ -35,6 +36,7 @@ _OPEN_ENDED = ("list", "pipeline", "negated_command", "redirected_statement", "d
 
 
 def parse(source: str) -> Statement:
+    """Tries again whenever something that was lifted out as a heredoc turns out to be none."""
     lifter = Lifter(source) if "<<" in source else None
     ignored: set[int] = set()
     for _ in range(_MAX_LIFTS):
@@ -171,9 +173,8 @@ class _Reader:
         items = [item for item in (value[0].named_children if is_array else value) if item.type != "comment"]
         values = [tuple(self._words.parts(item)) for item in items]
         if name.type == "subscript":
-            return Assignment(
-                self._source.text(name.children[0]), [*values, tuple(self._words.unknown(name, True))], True, True
-            )
+            values.append((self._words.unknown(name, quoted=True),))
+            return Assignment(self._source.text(name.children[0]), values, is_array=True, appends=True)
         return Assignment(self._source.text(name), values, is_array, appends=operator.type == "+=")
 
     def _redirect(self, node: Node, command: Command) -> None:
@@ -182,21 +183,23 @@ class _Reader:
         descriptor = self._source.text(children.pop(0)) if children[0].type == "file_descriptor" else ""
         operator, *rest = children
         words = self._command(rest).words
+        kind = operator.type
         if rest and (heredoc := self._heredocs.get(self._source.text(rest[0]))):
             self.claimed.add(heredoc.offset)
-            if heredoc.body is None:
-                words = [(*words[1], "\n"), *words[2:]] if words[1:] else []
-            else:
-                words[0] = self._words.expandable(heredoc.body) if heredoc.expands else (heredoc.body,)
-            command.redirects += [Redirect("<<", target, descriptor) for target in words[:1]]
-        elif operator.type.endswith("-"):
-            words.insert(0, ())
-        else:
-            command.redirects += [Redirect(operator.type, target, descriptor) for target in words[:1]]
-        command.words += words[1:]
+            kind, words = "<<", self._with_input(heredoc, words[1:])
+        if words and not kind.endswith("-"):  # `>&-` closes a file, and has no target.
+            command.redirects.append(Redirect(kind, words.pop(0), descriptor))
+        command.words += words
+
+    def _with_input(self, heredoc: Heredoc, words: list[Word]) -> list[Word]:
+        """The text that a placeholder stands for, and then the other words that follow it."""
+        if heredoc.body is None:
+            return [(*words[0], "\n"), *words[1:]] if words else []
+        return [self._words.expandable(heredoc.body) if heredoc.expands else (heredoc.body,), *words]
 
 
 def _attach(statement: Statement, tail: Command, *, compound: bool) -> Statement:
+    """Gives the redirects in `tail` to the statement's last command, or to all of a `compound` such as a loop."""
     last = statement
     while not compound:
         match last:

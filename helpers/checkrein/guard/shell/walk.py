@@ -4,7 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import assert_never
+from itertools import zip_longest
+from typing import NamedTuple, assert_never
 
 from .. import paths
 from ..argv import split
@@ -30,13 +31,18 @@ def read_shell(context: Context, code: str, arguments: Sequence[str]) -> Stream:
     return output
 
 
+class _OutputFile(NamedTuple):
+    path: str
+    appends: bool
+
+
 @dataclass
 class _Shell:
     context: Context
     functions: dict[str, Statement] = field(default_factory=dict)
     uncalled: set[str] = field(default_factory=set)
     calling: set[str] = field(default_factory=set)
-    folders: list[str] = field(default_factory=list)
+    pushed_folders: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         self._expand = Expander(self.context, self._output_of)
@@ -66,15 +72,10 @@ class _Shell:
                 assert_never(statement)
 
     def set_arguments(self, arguments: Sequence[str]) -> None:
-        numbered = {str(number): "" for number in range(1, 10)} | {str(n): a for n, a in enumerate(arguments[:9], 1)}
-        self.context.variables.update(numbered, **{"@": BREAK.join(arguments)})
+        self.context.variables.update(zip_longest("123456789", arguments[:9], fillvalue=""))
+        self.context.variables["@"] = BREAK.join(arguments)
 
     def call(self, name: str, arguments: Sequence[str]) -> Stream:
-        if name in self.calling:
-            self.context.runs_unseen_code()
-            if _forks(self.functions[name]):
-                self.context.hold("destructive", "destructive.fork-bomb", f"{quote(name)} starts itself without end.")
-            return UNSEEN
         outer = self._arguments()
         self.uncalled.discard(name)
         self.calling.add(name)
@@ -100,9 +101,8 @@ class _Shell:
         streams = [stream for stream in outputs if stream != NOTHING]
         if len(streams) == 1:
             return streams[0]
-        return Stream(
-            self.context.bounded("".join(f"{each.text}\n" if each.text == UNKNOWN else each.text for each in streams))
-        )
+        texts = (f"{UNKNOWN}\n" if stream.text == UNKNOWN else stream.text for stream in streams)
+        return Stream(self.context.bounded("".join(texts)))
 
     def _turn(self, loop: Loop, value: str) -> Stream:
         self._set(loop.variable, value)
@@ -133,18 +133,18 @@ class _Shell:
         return self._deliver(output, target)
 
     def _command(self, command: Command) -> Stream:
-        context = self.context
-        outer = context.stdin
+        outer = self.context.stdin
         line = self._expand.words(command.words)
         target = self._open(command.redirects)
-        lasting = not line or line[0] in _DECLARATIONS
-        variables = context.variables if lasting or not command.assignments else dict(context.variables)
+        # In `A=1 program`, the value is for that program alone.
+        passing = command.assignments if line and line[0] not in _DECLARATIONS else []
+        earlier = {each.name: self.context.variables.get(each.name, UNKNOWN) for each in passing}
         for assignment in command.assignments:
             self._assign(assignment)
-        output = self._dispatch(line) if line else context.stdin if command.redirects else NOTHING
-        if not lasting and command.assignments:
-            context.variables.update({each.name: variables.get(each.name, UNKNOWN) for each in command.assignments})
-        context.stdin = outer
+        passed_through = self.context.stdin if command.redirects else NOTHING  # $(< file)
+        output = self._dispatch(line) if line else passed_through
+        self.context.variables.update(earlier)
+        self.context.stdin = outer
         return self._deliver(output, target)
 
     def _assign(self, assignment: Assignment) -> None:
@@ -160,10 +160,10 @@ class _Shell:
     def _set(self, name: str, value: str) -> None:
         self.context.variables[name] = value
         if name.isupper() and name not in _HARMLESS_VARIABLES:
-            self.context.tally.read_only = False  # PATH, PAGER and their like can make any program do anything.
+            self.context.may_write()  # PATH, PAGER and their like can make any program do anything.
 
-    def _open(self, redirects: list[Redirect]) -> tuple[str, bool] | None:
-        """Applies redirects, and returns the file that takes standard output and whether it is appended to."""
+    def _open(self, redirects: list[Redirect]) -> _OutputFile | None:
+        """Applies redirects, and returns the file that takes standard output."""
         target = None
         for redirect in redirects:
             operator = redirect.operator
@@ -176,21 +176,30 @@ class _Shell:
                 elif operator.endswith("&") and (name.rstrip("-").isdigit() or name == "-" or operator == "<&"):
                     continue
                 elif redirect.descriptor in ("", "1") and target is None:
-                    target = self.context.locate(name), ">>" in operator
+                    target = _OutputFile(self.context.locate(name), appends=">>" in operator)
                 else:
                     paths.change(self.context, name, "append" if ">>" in operator else "write")
         return target
 
-    def _deliver(self, output: Stream, target: tuple[str, bool] | None) -> Stream:
+    def _deliver(self, output: Stream, target: _OutputFile | None) -> Stream:
         if target is None:
             return output
-        paths.put(self.context, target[0], output, append=target[1])
+        paths.put(self.context, target.path, output, append=target.appends)
         return NOTHING
 
     def _dispatch(self, line: list[str]) -> Stream:
         name, *rest = line
-        if name in self.functions and not (name in self.calling and not _forks(self.functions[name])):
+        # A function that calls its own name is taken to mean the program, as the alias `ls='ls -l'` does.
+        if name in self.functions and name not in self.calling:
             return self.call(name, rest)
+        if name in self.calling and _forks(self.functions[name]):
+            self.context.runs_unseen_code()
+            self.context.hold("destructive", "destructive.fork-bomb", f"{quote(name)} starts itself without end.")
+            return UNSEEN
+        return self._builtin_or_program(line)
+
+    def _builtin_or_program(self, line: list[str]) -> Stream:
+        name, *rest = line
         self.context.tally.commands[tuple(line)] = None
         operands = [word for word in rest if word == "-" or not word.startswith("-")]
         match name:
@@ -201,8 +210,7 @@ class _Shell:
             case "eval":
                 return self._evaluate(" ".join(rest))
             case "source" | "." if rest:
-                piped = rest[0] == "/dev/stdin"
-                return self._evaluate(self._text_of(self.context.stdin)) if piped else self._source(rest[0])
+                return self._source(rest[0])
             case "read" | "mapfile" | "readarray":
                 self._read(split(rest, "-d -n -N -p -u").operands, as_array=name != "read" or "-a" in rest)
             case "printf" if rest[:1] == ["-v"] and rest[1:]:
@@ -218,7 +226,7 @@ class _Shell:
                 self.context.read("shell", operands[0])
             case "alias":
                 for definition in operands:
-                    self._alias(*definition.partition("=")[::2])
+                    self._alias(definition)
             case _ if name in _DECLARATIONS:
                 for variable, _, value in (each.partition("=") for each in operands if "=" in each):
                     self._set(variable, value)
@@ -229,13 +237,13 @@ class _Shell:
     def _change_folder(self, name: str, operands: list[str]) -> None:
         context = self.context
         if name == "popd":
-            target = self.folders.pop() if self.folders else UNKNOWN
+            target = self.pushed_folders.pop() if self.pushed_folders else UNKNOWN
         elif operands == ["-"]:
             target = context.variables.get("OLDPWD", UNKNOWN)
         else:
             target = operands[0] if operands else context.variables["HOME"]
         if name == "pushd":
-            self.folders.append(context.cwd)
+            self.pushed_folders.append(context.cwd)
         context.variables["OLDPWD"], context.cwd = context.cwd, posixpath.normpath(context.locate(target))
 
     def _evaluate(self, code: str) -> Stream:
@@ -246,9 +254,12 @@ class _Shell:
         return self.run(parse(code))
 
     def _source(self, name: str) -> Stream:
+        if name == "/dev/stdin":
+            return self._evaluate(self._text_of(self.context.stdin))
         return self.context.read("shell", self.context.script(name) or "", [UNKNOWN])
 
-    def _alias(self, name: str, code: str) -> None:
+    def _alias(self, definition: str) -> None:
+        name, _, code = definition.partition("=")
         self.context.read("shell", code)
         if code:
             self.functions[name] = Command([*((word,) for word in code.split()), (Variable("@", quoted=True),)])

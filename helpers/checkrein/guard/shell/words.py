@@ -13,8 +13,11 @@ from .syntax import Bare, Block, Part, Statement, Substitution, Variable, Word
 _MAX_CLOSERS = 32
 _MAX_SUBSTITUTIONS = 1000
 _IN_TEXT = re.compile(
-    r"\\[$`\\\n]|`((?:\\.|[^`\\])*+)`|\$(?:\{(\w+)(?:(:?-)([^{}$`]*+))?\}|([A-Za-z_]\w*|[\d@*])|[({])", re.DOTALL
+    r"\\[$`\\\n]|`(?P<backquoted>(?:\\.|[^`\\])*+)`"
+    r"|\$(?:\{(?P<braced>\w+)(?:(?P<operator>:?-)(?P<default>[^{}$`]*+))?\}|(?P<name>[A-Za-z_]\w*|[\d@*])|[({])",
+    re.DOTALL,
 )
+_BETWEEN_BACKQUOTES = re.compile(rb"(?<!\\)`(?=\s+`)")
 _PLAIN_ITEM = re.compile(r"\w+\[([@*]|-?\w+)\]")
 _NAME = re.compile(rb"[A-Za-z_]\w*|\d")
 
@@ -51,11 +54,12 @@ class WordReader:
             case "$" if self._source.data.startswith(b'"', node.end_byte):
                 return
             case _:
-                yield from self.unknown(node, quoted) if node.named_child_count else [self._source.text(node)]
+                yield self.unknown(node, quoted) if node.named_child_count else self._source.text(node)
 
-    def unknown(self, node: Node, quoted: bool) -> Iterator[Part]:
-        """A value that is not worked out, though the commands inside it still run."""
-        yield Variable("", quoted, "?", (Substitution(Block(self._statements(node.named_children)), quoted),))
+    def unknown(self, node: Node, quoted: bool) -> Part:
+        """A value that is not worked out, though the commands inside it still run: those of `${unset?$(...)}`."""
+        inside = Substitution(Block(self._statements(node.named_children)), quoted)
+        return Variable("", quoted, operator="?", operand=(inside,))
 
     def _bare(self, node: Node) -> Iterator[Part]:
         text = self._source.text(node)
@@ -87,7 +91,7 @@ class WordReader:
         subject, *rest = node.children[1:-1] or [node]
         is_item = subject.type == "subscript" and _PLAIN_ITEM.fullmatch(self._source.text(subject))
         if not (is_item or subject.type.endswith("variable_name")):
-            return next(self.unknown(node, quoted))
+            return self.unknown(node, quoted)
         operand = tuple(part for child in rest[1:] for part in self.parts(child, quoted))
         return Variable(self._source.text(subject), quoted, rest[0].type if rest else "", operand)
 
@@ -97,9 +101,8 @@ class WordReader:
             body = Block(self._statements(node.named_children))
             return Substitution(body, quoted, as_file=node.type == "process_substitution")
         # The grammar reads the gap in "`a` `b`" as an empty substitution inside one long one.
-        if gap := re.compile(rb"(?<!\\)`(?=\s+`)").search(
-            self._source.data, node.end_byte - len(text.encode()) + 1, node.end_byte
-        ):
+        opening = node.end_byte - len(text.encode())
+        if gap := _BETWEEN_BACKQUOTES.search(self._source.data, opening + 1, node.end_byte):
             self._source.insert(gap.end(), b'""')
             return ""
         return self._backquoted(text[1:-1], quoted=quoted)
@@ -109,7 +112,7 @@ class WordReader:
         parts: list[Part] = []
         position = substitutions = 0
         while match := _IN_TEXT.search(text, position):
-            if match[0] == "$(" or match[1] is not None:
+            if match[0] == "$(" or match["backquoted"] is not None:
                 substitutions += 1
             if substitutions > _MAX_SUBSTITUTIONS:
                 raise past_limit(f"has a heredoc with more than {_MAX_SUBSTITUTIONS:,} substitutions")
@@ -118,10 +121,11 @@ class WordReader:
             if match[0] == "$(":
                 part, position = self._substitution_at(text, position)
                 parts.append(part)
-            elif match[1] is not None:
-                parts.append(self._backquoted(match[1], quoted=True))
-            elif name := match[2] or match[5]:
-                parts.append(Variable(name, True, match[3] or "", (match[4] or "",)))
+            elif match["backquoted"] is not None:
+                parts.append(self._backquoted(match["backquoted"], quoted=True))
+            elif name := match["braced"] or match["name"]:
+                operator, default = match["operator"] or "", match["default"] or ""
+                parts.append(Variable(name, quoted=True, operator=operator, operand=(default,)))
             else:
                 parts.append(UNKNOWN if match[0] == "${" else match[0][1].strip("\n"))
         return (*parts, text[position:])

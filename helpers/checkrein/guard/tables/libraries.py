@@ -6,14 +6,14 @@ Node's names are given without `node:`, `promises` and `Sync`. A name that start
 import re
 from typing import NamedTuple
 
-from ..paths import Change
+from ..paths import ChangeKind
 from ..text import words
 
 RECEIVER = -1
 
 
 class Target(NamedTuple):
-    kind: Change
+    kind: ChangeKind
     position: int = 0
     """Which argument names the file."""
     keywords: str = "path file filename name"
@@ -27,16 +27,13 @@ _TARGETS = {
     "os.rmdir os.removedirs fs.rmdir": Target("move"),
     ".unlink": Target("delete", RECEIVER),
     ".rmdir": Target("move", RECEIVER),
-    ".write_text .write_bytes": Target("write", RECEIVER),
+    ".write_bytes": Target("write", RECEIVER),
     ".chmod": Target("metadata", RECEIVER),
     ".touch .mkdir": Target("create", RECEIVER),
     ".symlink_to .hardlink_to": Target("move", RECEIVER),
-    "os.truncate fs.writeFile fs.truncate fs.createWriteStream fs.outputFile fs.writeJson fs.outputJson": Target(
-        "write"
-    ),
-    "Bun.write Deno.writeFile Deno.writeTextFile numpy.save numpy.savez numpy.savetxt shutil.make_archive": Target(
-        "write"
-    ),
+    "os.truncate fs.truncate fs.createWriteStream fs.outputFile fs.writeJson fs.outputJson": Target("write"),
+    "Bun.write Deno.writeFile Deno.writeTextFile": Target("write"),
+    "numpy.save numpy.savez numpy.savetxt shutil.make_archive": Target("write"),
     "fs.appendFile": Target("append"),
     "shutil.copymode shutil.copystat": Target("metadata", 1, "dst"),
     "os.chmod os.chown os.lchown os.utime shutil.chown fs.chmod fs.chown fs.utimes": Target("metadata"),
@@ -119,3 +116,4 @@ GIT_METHODS = words(
     " set_value create_branch create_reference set_head"
     " createRef updateRef deleteRef create_git_ref create_file update_file delete_file createOrUpdateFileContents"
 )
+GIT_CHAINS = re.compile(r"\.(branches|references|remotes)(\.\w+)?\.(create|delete)$")

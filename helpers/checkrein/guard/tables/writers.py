@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ..paths import Change
+from ..paths import ChangeKind
 from ..patterns import Index
 
 ALL, FIRST, SECOND, LAST = slice(None), slice(1), slice(1, 2), slice(-1, None)
@@ -14,7 +14,7 @@ class Writer(NamedTuple):
     """Counted after the pattern's own words."""
     options: str = ""
     """Options whose value is such a file, or a folder that is written into."""
-    kind: Change = "write"
+    kind: ChangeKind = "write"
     recursive: bool = False
 
 
