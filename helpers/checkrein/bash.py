@@ -35,6 +35,7 @@ _RESPELLINGS = {
 }
 """Valid bash that the grammar rejects."""
 _QUOTED = ("string", "string_content", "raw_string", "ansi_c_string", "comment")
+_HIDES_BACKQUOTES = re.compile(rb"(?s)\d*+<<-?\s*+\w.*(?<!\\)`|\s*+`[^`]*+`\s++`")
 _LINE_BREAK = re.compile(rb"(?<!\\)\n")
 
 
@@ -45,7 +46,7 @@ def syntax_tree(script: str) -> Node | None:
         if not _is_quick_to_parse(data):
             break
         source = Source(data)
-        for command in simple_commands(source.root):
+        for command in nodes_of(source.root, "command"):
             for before, after in pairwise(command.children):
                 source.check_gap(before, after)
         if not source.edits:
@@ -54,13 +55,19 @@ def syntax_tree(script: str) -> Node | None:
     return None
 
 
-def simple_commands(root: Node) -> Iterator[Node]:
+def nodes_of(root: Node, *types: str) -> Iterator[Node]:
     pending = [root]
     while pending:
         node = pending.pop()
-        if node.type == "command":
+        if node.type in types:
             yield node
         pending += reversed(node.named_children)
+
+
+def shows_every_command(root: Node) -> bool:
+    """The grammar misses backquoted commands in a heredoc, and one that follows another after a space."""
+    suspects = nodes_of(root, "heredoc_redirect", "command_substitution")
+    return not root.has_error and not any(_HIDES_BACKQUOTES.match(node.text or b"") for node in suspects)
 
 
 def words_of(command: Node) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from typing import TypeVar, get_args
 
 from ..actions import Actor, Effects, RunCode
-from ..bash import simple_commands, syntax_tree, words_of
+from ..bash import nodes_of, shows_every_command, syntax_tree, words_of
 from ..config.agents import AgentConfig, Permit, Rule
 from ..records.chain import ChainState
 from ..records.run import Run
@@ -115,9 +115,9 @@ def _code_permit(rule: Rule | None, action: RunCode, effects: Effects) -> Permit
 def _script_permit(rule: dict[str, Permit], script: str) -> Permit:
     """Each command counts, so that `git status && rm x` cannot pass as `git *`."""
     root = syntax_tree(script)
-    if root is None or root.has_error:
+    if root is None or not shows_every_command(root):
         return strictest(rule.values())
-    commands = [" ".join(words_of(command)) for command in simple_commands(root)]
+    commands = [" ".join(words_of(command)) for command in nodes_of(root, "command")]
     return strictest(_permit(rule, command) for command in commands or [script])
 
 
