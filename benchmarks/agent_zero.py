@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import psutil
 from calls import LONG_RUN, REPEATS, milliseconds
 from projects import SIZES, make_project
 
@@ -109,6 +110,10 @@ def is_idle(host: Host) -> bool:
     return bool(host.run("import time; result = time.process_time()") - before < 0.2)
 
 
+def mebibytes(host: Host) -> float:
+    return psutil.Process(host.process.pid).memory_info().rss / 2**20
+
+
 @contextmanager
 def open_run(host: Host, model: ScriptedModel, size: int) -> Iterator[Chat]:
     """A run on a project of that many files, with its first snapshot taken, whose model is still thinking."""
@@ -119,10 +124,18 @@ def open_run(host: Host, model: ScriptedModel, size: int) -> Iterator[Chat]:
     chat.command("flash Measure.", wait=False)
     until(lambda: len(model.requests) > asked, 300)
     chat.run(CALLS, kinds=["command"])
-    until(lambda: is_idle(host), 600)  # the host's file watcher looks at every file that the snapshot wrote
+    until(lambda: is_idle(host), 600)  # the host's file watcher looks at every file of the new project
     yield chat
     chat.command("stop")
     over.set()
+
+
+def canvas_state(chat: Chat) -> float:
+    """Milliseconds for the request that the canvas makes at each push, over HTTP."""
+    return statistics.median(
+        milliseconds(lambda: chat.host.api("plugins/checkrein/canvas", action="state", context_id=chat.id))
+        for _ in range(REPEATS)
+    )
 
 
 def measure_size(host: Host, model: ScriptedModel, size: int) -> str:
@@ -134,8 +147,9 @@ def measure_size(host: Host, model: ScriptedModel, size: int) -> str:
         read, *writes = (
             statistics.median(chat.run(CALLS, kinds=[kind] * REPEATS)) for kind in ("read", "write", "command")
         )
+        canvas = canvas_state(chat)
     cells = " | ".join(f"{spent:.1f} ({spent / (2 * status + 10):.2f})" for spent in writes)
-    return f"| {size:,} | {status:.1f} | {read:.2f} | {cells} |"
+    return f"| {size:,} | {status:.1f} | {read:.2f} | {cells} | {canvas:.1f} |"
 
 
 def measure_long_run(host: Host, model: ScriptedModel) -> str:
@@ -143,10 +157,20 @@ def measure_long_run(host: Host, model: ScriptedModel) -> str:
     ten = ["write", *["read"] * 9]
     with open_run(host, model, 100) as young, open_run(host, model, 100) as old:
         young.run(CALLS, kinds=ten)
+        memory = [mebibytes(host)]
         old.run(CALLS, kinds=ten * (LONG_RUN // 10))
+        memory.append(mebibytes(host))
         rounds = [[statistics.mean(chat.run(CALLS, kinds=ten)) for chat in (young, old)] for _ in range(10)]
-    early, late = map(statistics.median, zip(*rounds, strict=True))
-    return f"| Mean cost of a call | {early:.2f} ms | {late:.2f} ms | {late / early:.2f} |"
+        costs = {
+            "Mean cost of a call": map(statistics.median, zip(*rounds, strict=True)),
+            "The canvas's state": map(canvas_state, (young, old)),
+        }
+        rows = [
+            f"| {what} | {early:.2f} ms | {late:.2f} ms | {late / early:.2f} |" for what, (early, late) in costs.items()
+        ]
+    return "\n".join(
+        [*rows, f"| The host's memory | {memory[0]:.0f} MiB | {memory[1]:.0f} MiB | {memory[1] / memory[0]:.2f} |"]
+    )
 
 
 def hooks_under_load(host: Host, model: ScriptedModel) -> dict[str, list[float]]:
@@ -191,8 +215,8 @@ def main() -> None:
         host.play(model)
         host.chat(RED).ask("Hello.")  # the host fills its caches
         print("Milliseconds added. In brackets, the share of twice `git status` plus 10 ms (goal: 1).\n")
-        print("| Files | `git status` | Editor read (goal: 1) | Editor write | A command that writes |")
-        print("|---|---|---|---|---|")
+        print("| Files | `git status` | Editor read (goal: 1) | Editor write | A command that writes | Canvas state |")
+        print("| --- " * 6 + "|")
         for size in SIZES:
             print(measure_size(host, model, size), flush=True)
         print(f"\n| A long run | Calls 10 to 110 | After {LONG_RUN:,} | Ratio (goal: 1.2) |\n|---|---|---|---|")

@@ -6,7 +6,7 @@ import re
 import sys
 import tempfile
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
@@ -53,6 +53,7 @@ class Scene:
     """Whether this run wrote a file, so that it must be read before it is run."""
     text_before: Callable[[Path], str | None] = lambda path: None
     """What such a file held when the run started."""
+    _resolved: dict[str, str] = field(default_factory=dict, init=False)
 
     @cached_property
     def variables(self) -> dict[str, str]:
@@ -67,7 +68,7 @@ class Scene:
 
     @cached_property
     def real_root(self) -> str:
-        return str(self.root.resolve())
+        return self._real(str(self.root))
 
     def zone(self, path: str) -> Zone:
         """The innermost known folder decides, so a project under /tmp is still a project."""
@@ -109,11 +110,11 @@ class Scene:
         anchored = [pattern for pattern in self.protected if "/" in pattern[:-1]]
         names = [pattern.strip("/") for pattern in anchored if not re.search(r"[*?\[!]", pattern)]
         protected = [f"{root}/{name}" for root in self._roots for name in names]
-        return [_fold(str(path)) for path in (*protected, *map(Path.resolve, self.private))]
+        return [_fold(path) for path in (*protected, *(self._real(str(path)) for path in self.private))]
 
     @cached_property
     def _roots(self) -> list[str]:
-        return [_fold(str(root.resolve())) for root in (self.root, *self.other_roots)]
+        return [_fold(self._real(str(root))) for root in (self.root, *self.other_roots)]
 
     @cached_property
     def _spec(self) -> GitIgnoreSpec:
@@ -121,12 +122,20 @@ class Scene:
 
     @cached_property
     def _zones(self) -> list[tuple[str, Zone]]:
-        folders: dict[Zone, Sequence[Path]] = {
+        folders: dict[Zone, Sequence[Path | str]] = {
             "project": [self.root],
             "free": self.free,
             "private": self.private,
             "outside": [self.home],
-            "temporary": [Path(folder) for folder in (tempfile.gettempdir(), *_SYSTEM_TEMP)],
+            "temporary": (tempfile.gettempdir(), *_SYSTEM_TEMP),
         }
-        zones = [(_fold(str(path.resolve())), zone) for zone, paths in folders.items() for path in paths]
+        zones = [(_fold(self._real(str(path))), zone) for zone, paths in folders.items() for path in paths]
         return sorted(zones, key=lambda entry: -len(entry[0]))
+
+    def _real(self, path: str) -> str:
+        """`realpath`, looking once at each of the folders that the known places share."""
+        if path not in self._resolved:
+            folder, name = posixpath.split(path)
+            is_plain = folder and name not in ("", ".", "..") and not posixpath.islink(path)
+            self._resolved[path] = posixpath.join(self._real(folder), name) if is_plain else posixpath.realpath(path)
+        return self._resolved[path]
