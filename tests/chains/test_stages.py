@@ -95,6 +95,25 @@ def test_the_final_gates_repairs_go_to_the_last_stage_that_can_edit(crew, chain,
     assert team.run.outcome == "unchanged"
 
 
+def test_the_final_gates_repairs_do_not_stay_with_a_repairer_that_cannot_edit(crew):
+    team = crew(judged("implement", agent="review"))
+    team.judge.stage.append("a")
+    team.judge.final.append("b")
+    team.finish()
+    team.finish()
+    assert team.run.stages == ["implement", "review", "implement"]
+
+
+@pytest.mark.parametrize(("edits", "asked"), [(False, 1), (True, 2)])
+def test_a_check_runs_again_at_the_end_only_if_the_files_have_changed(crew, edits, asked):
+    team = crew(judged("implement"), "test", checks={"test": "true"}, mode="flash")
+    team.write("cart.py", "new\n")
+    team.finish()
+    team.write("cart.py", "newer\n" if edits else "new\n")
+    team.finish()
+    assert (team.run.outcome, team.judge.asked) == ("verified", asked)
+
+
 def test_with_no_chain_repairs_go_back_to_an_agent_that_can_edit(crew):
     team = crew()
     team.hand_off("review")

@@ -186,3 +186,20 @@ def test_a_dev_script_that_the_run_wrote_goes_through_the_guard(tmp_path, no_bro
     driver.finish()
     assert driver.session.run.agent == ("review" if approve else "implement")
     assert (driver.root / "notes/mine.txt").exists() != approve
+
+
+@pytest.mark.parametrize(
+    ("repair", "outcome", "stage_verdict"), [("Cart", "verified", "passed"), (SHELL, "halted", "failed")]
+)
+def test_a_page_that_a_later_stage_broke_is_not_verified(tmp_path, no_browser, repair, outcome, stage_verdict):
+    chain = [{"agent": "implement", "acceptance": {"check": "ui-renders"}}, "test"]
+    checks = {"test": "true", "ui": {"start": f"echo $$ > served.txt; {SERVE}"}}
+    driver = Driver(tmp_path, {"index.html": SHELL}, checks=checks, harness={"web": {"chain": chain}})
+    driver.harness.start("Show the cart.", "flash", chain="web")
+    driver.write("index.html", "Cart")
+    driver.finish()
+    driver.write("index.html", "")
+    assert "The page is empty." in driver.finish().message
+    driver.write("index.html", repair)
+    driver.finish()
+    assert (driver.session.run.outcome, driver.summary.chain.stages[0].verdict) == (outcome, stage_verdict)

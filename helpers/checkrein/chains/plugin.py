@@ -7,7 +7,7 @@ from ..hookspecs import hookimpl
 from ..records.chain import ChainState
 from ..records.run import Run
 from ..session import Session
-from ..steps import End, Tell, Wait
+from ..steps import Blocker, End, Tell, Wait
 from . import gates, turn
 from .built_in import AGENTS, DEFAULT_AGENT
 from .rights import holder, rights_of
@@ -79,10 +79,14 @@ class Chains:
             return turn.hop(session, state.due)
         return gates.close_stage(session, answer) if state.current else None
 
+    @hookimpl(tryfirst=True)  # a dev server may write files, and the project's checks must vouch for those too
+    def blockers(self, session: Session) -> list[Blocker]:
+        return list(gates.judge_again(session))
+
     @hookimpl
     def sent_back(self, session: Session) -> None:
         """The mode's gate sends its repairs to the last agent that can edit."""
         agents = session.read(ChainState).pipeline or session.run.stages
-        if len(agents) > 1:
+        if set(agents) - {holder(session.run)}:
             with turn.moving(session) as state:
                 turn.give(session, state, turn.last_editor(session, agents) or agents[-1])
