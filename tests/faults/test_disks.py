@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from sample import BUGGY, FIXED, RED, VERIFIED
-from scripted_model import say, shell, write
+from scripted_model import collect, plan, say, shell, task, write
 
 
 def with_files_limited_to(project, size, *arguments):
@@ -31,6 +31,20 @@ def test_a_full_disk_stops_the_run_and_it_goes_on_once_there_is_room(project, mo
     model.script(write("cart.py", FIXED))
     started = project.cli("status").returncode == 0
     assert (project.resume() if started else project.run()).ending == VERIFIED
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="needs to limit a running process")
+def test_a_disk_that_fills_under_a_worker_gives_one_message(project, model):
+    def fill():
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (0, 0))
+
+    project.create(RED)
+    model.script(plan(task("fix")), collect())
+    model.script(write("cart.py", FIXED), say(before=fill), write("cart.py", FIXED), actor="fix")
+    with project.start("run", "Fix it.", "--mode", "ultra") as process:
+        _, error = process.communicate(timeout=120)
+    assert (process.returncode, error.count("\n"), "free space" in error) == (2, 1, True), error
+    assert project.resume().ending == VERIFIED
 
 
 def test_a_write_that_does_not_fit_leaves_the_file_whole(project, model):

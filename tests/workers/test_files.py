@@ -81,6 +81,15 @@ def test_a_merge_that_cannot_be_written_leaves_no_part(ultra, monkeypatch):
     assert (run.read("a.txt"), run.states) == (None, {"a": "failed"})
 
 
+def test_a_failed_workers_files_are_kept_whole(ultra):
+    run = ultra()
+    run.script(a=[shell("printf '\\0\\377' > logo.png; echo hunter2 > key.txt"), "FAILED: no time."])
+    run.plan(task("a"))
+    folder = run.chat.folder("scratch") / f"{run.session.id}-st_1"
+    assert f"kept in {folder}," in run.collect()
+    assert ((folder / "logo.png").read_bytes(), (folder / "key.txt").read_text()) == (b"\0\xff", "***\n")
+
+
 def test_a_conflict_in_a_long_file_shows_the_clash(ultra):
     filler = "line\n" * 20_000
     run = ultra({"long.txt": f"{filler}old\n"})
@@ -141,14 +150,6 @@ def test_in_a_shared_folder_tasks_that_could_clash_take_turns(ultra, copies):
     assert (run.read("src/a.py"), list(copies.iterdir())) == ("a\n", [])
     pause.release()
     run.until(second="done")
-
-
-def test_in_a_shared_folder_an_unforeseen_write_is_named(ultra):
-    run = ultra({"format.sh": "echo formatted > README.md"}, worker_isolation="shared")
-    run.script(a=[shell("sh format.sh")])
-    run.plan(task("first"), task("a", ["src"], after=[0]))
-    assert "Changed: README.md" in run.collect()
-    assert "outside your task's boundary: README.md" in run.host.heard["a"][0]
 
 
 def test_a_merge_during_the_main_agents_command_is_not_the_commands_doing(ultra):

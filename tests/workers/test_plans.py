@@ -84,7 +84,7 @@ def test_a_failed_workers_changes_are_kept_aside(ultra, ending):
     run.script(a=[write("a.txt", "half done\n"), ending])
     run.plan(task("a"))
     news = run.collect()
-    [patch] = run.chat.folder("scratch").iterdir()
+    [patch] = run.chat.folder("scratch").glob("*.patch")
     assert (run.states, run.read("a.txt")) == ({"a": "failed"}, None)
     assert "+half done" in patch.read_text() and str(patch) in news
 

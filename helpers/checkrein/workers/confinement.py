@@ -1,6 +1,6 @@
 """A worker's side of Ultra: what it is told, which tools it lacks, and where it may write."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 from .. import prompts
@@ -11,7 +11,7 @@ from ..records.tasks import Plan, Task
 from ..session import Session
 from ..snapshots import Change, portable
 from ..steps import End, Refusal
-from . import installs, jobs, merging
+from . import installs, jobs, merging, sharing
 from .boundary import Boundary
 
 DELEGATING = ("harness_run", "agent_handoff", "task")
@@ -56,32 +56,30 @@ class Confinement:
         messages = _trespasses(session, task, call) if task else [prompts.text("workers", "dismissed")]
         return [Refusal(message) for message in dict.fromkeys(messages)]
 
+    @hookimpl(wrapper=True)  # ahead of the snapshot that the call's changes are measured from
+    def tool_starting(self, session: Session, call: Call) -> Generator[None, object, object]:
+        if sharing.concerns(session, call):
+            sharing.call_starting(session, call.actor)
+        return (yield)
+
     @hookimpl
     def after_tool(self, session: Session, call: Call, ran: bool) -> str | None:
-        """An ignored file would vanish with the copy, so both agents are told."""
-        actor = call.actor
-        if not (ran and actor.kind == "worker" and actor.root != session.root):
-            return None
-        written = [_name(write.path, actor.root) for write in call.effects.writes if write.path.is_file()]
-        unheld = [name for name in written if name and not session.snapshots_of(actor).holds(name)]
-        if any(finding.category == "install" for finding in call.effects.findings):
-            unheld += _land_install(session, actor)
-        if unheld:
-            with jobs.editing(session, actor.id) as held:
-                if held:
-                    held.job.unheld = sorted({*held.job.unheld, *unheld})
-        return prompts.text("workers", "unheld", paths=unheld) if unheld else None
+        if ran and call.actor.kind == "worker" and call.actor.root != session.root:
+            return _report_unheld(session, call)
+        if ran and call.actor.kind != "worker" and sharing.concerns(session, call):
+            sharing.main_call_ended(session)
+        return None
 
     @hookimpl
     def files_changed(self, session: Session, call: Call, changes: Sequence[Change]) -> str | None:
         """For writes that the call's text did not show."""
         if (task := _task_of(session, call.actor)) is None:
             return None
-        boundary, shared = Boundary(task), call.actor.root == session.root
-        paths = [change.path for change in changes]
-        if shared:
-            paths = _record_in_place(session, task, paths)
-        stray = [path for path in paths if path not in boundary]
+        if shared := call.actor.root == session.root:
+            stray = sharing.credit(session, call.actor.id, changes)
+        else:
+            boundary = Boundary(task)
+            stray = [change.path for change in changes if change.path not in boundary]
         return prompts.text("workers", "strayed", paths=stray, shared=shared) if stray else None
 
 
@@ -93,15 +91,19 @@ def _name(path: Path, root: Path) -> str | None:
     return portable(path.relative_to(root).as_posix()) if path.is_relative_to(root) else None
 
 
-def _record_in_place(session: Session, task: Task, paths: Sequence[str]) -> list[str]:
-    """Returns the paths that are this task's doing. In a shared folder, its neighbours' changes show up too."""
-    running = [other for other in session.read(Plan).tasks if other.status == "running"]
-    neighbours = [Boundary(other) for other in running if other.id != task.id]
-    own = [path for path in paths if not any(path in boundary for boundary in neighbours)]
-    with jobs.editing(session, task.worker) as held:
+def _report_unheld(session: Session, call: Call) -> str | None:
+    """An ignored file would vanish with the copy, so both agents are told."""
+    actor = call.actor
+    written = [_name(write.path, actor.root) for write in call.effects.writes if write.path.is_file()]
+    unheld = [name for name in written if name and not session.snapshots_of(actor).holds(name)]
+    if any(finding.category == "install" for finding in call.effects.findings):
+        unheld += _land_install(session, actor)
+    if not unheld:
+        return None
+    with jobs.editing(session, actor.id) as held:
         if held:
-            held.task.changed = sorted({*held.task.changed, *own})
-    return own
+            held.job.unheld = sorted({*held.job.unheld, *unheld})
+    return prompts.text("workers", "unheld", paths=unheld)
 
 
 def _land_install(session: Session, actor: Actor) -> list[str]:

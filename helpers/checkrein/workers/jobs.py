@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from typing import NamedTuple
 
 from .. import checkpoints
 from ..record import Record, now
+from ..records.changes import Claim
 from ..records.checkpoints import Checkpoints
 from ..records.tasks import Plan, Task
 from ..session import Session
@@ -29,6 +31,10 @@ class Job(Record):
     """Files that the worker wrote and that no snapshot holds."""
     unmerged: str = ""
     """For the main agent: the work of a task that failed."""
+    strays: dict[str, Claim] = {}
+    """In a shared folder: what changed outside the boundary during its worker's calls."""
+    call_started_at: datetime | None = None
+    """In a shared folder: of its worker's latest call that may write."""
 
 
 class Jobs(Record):
@@ -37,6 +43,10 @@ class Jobs(Record):
     """Tasks that have ended without the main agent's knowing."""
     awaited: bool = False
     """The main agent has nothing to do until there is news, so it is not asked."""
+    main_writes_until: datetime | None = None
+    """In a shared folder: the end of the main agent's latest call that may write."""
+    reversals: list[Change] = []
+    """In a shared folder: what taking strays back wrote, which a neighbour's call may see and must not undo."""
 
     def of(self, task: Task) -> Job:
         return self.by_task.setdefault(task.id, Job())

@@ -10,7 +10,7 @@ from ..locks import locked
 from ..records.tasks import Plan, Task
 from ..session import Session
 from ..snapshots import Change, Conflict, Copy
-from . import jobs
+from . import jobs, keeping
 from .boundary import Boundary
 from .jobs import Job, Jobs
 
@@ -83,7 +83,7 @@ def _rebased(session: Session, changes: Sequence[Change]) -> tuple[list[Change],
 
 def _complete(session: Session, task: Task, wanted: Sequence[Change]) -> None:
     """Writes whatever of a stored merge is not in the project yet."""
-    written = _in_place(session, wanted)
+    written = in_place(session, wanted)
     rest, conflicts = _rebased(session, sorted({*wanted} - {*written}, key=lambda change: change.path))
     if not conflicts:
         conflicts = _write(session, rest)
@@ -101,7 +101,7 @@ def _complete(session: Session, task: Task, wanted: Sequence[Change]) -> None:
         _fail_on(session, task, conflicts, wanted)
 
 
-def _in_place(session: Session, changes: Sequence[Change]) -> list[Change]:
+def in_place(session: Session, changes: Sequence[Change]) -> list[Change]:
     now = session.snapshots.take()
     return [change for change in changes if session.snapshots.entry(now, change.path) == change.after]
 
@@ -112,7 +112,7 @@ def _write(session: Session, changes: Sequence[Change]) -> list[Conflict]:
     try:
         replaced = session.snapshots.restore({change.path: change.after for change in changes})
     except (OSError, CheckreinError):
-        session.snapshots.restore({change.path: change.before for change in _in_place(session, changes)})
+        session.snapshots.restore({change.path: change.before for change in in_place(session, changes)})
         raise
     surprises = [change for change in replaced if change.before != expected[change.path]]
     if surprises:
@@ -130,12 +130,13 @@ def _fail_on(session: Session, task: Task, conflicts: Sequence[Conflict], change
 
 
 def _saved(session: Session, task: Task, changes: Sequence[Change], conflicts: Sequence[Conflict]) -> str:
-    path = session.chat.folder("scratch") / f"{session.id}-{task.id}.patch"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.unlink(missing_ok=True)
-    path.write_bytes(session.host.mask(session.snapshots.patch(changes)).encode())
+    """As files too, since a patch holds only text."""
+    folder = keeping.place(session, "scratch", task)
+    keeping.as_patch(session, changes, patch := folder.with_suffix(".patch"))
+    keeping.as_files(session, changes, folder)
     shown = [(conflict, _both_sides(session, conflict)) for conflict in conflicts[:CONFLICTS_SHOWN]]
-    return prompts.text("workers", "unmerged", paths=[change.path for change in changes], patch=path, conflicts=shown)
+    paths = [change.path for change in changes]
+    return prompts.text("workers", "unmerged", paths=paths, patch=patch, folder=folder, conflicts=shown)
 
 
 def _both_sides(session: Session, conflict: Conflict) -> str:

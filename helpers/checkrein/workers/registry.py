@@ -2,10 +2,12 @@
 
 import threading
 from collections.abc import Generator, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from .. import checkpoints
 from ..actions import Actor
+from ..errors import CheckreinError
 from ..hookspecs import hookimpl
 from ..record import now
 from ..records.tasks import Plan, Task
@@ -48,14 +50,20 @@ class Crew:
             if not waits:
                 self.session.snapshots.remove_copy(worker.id)
         except Exception as error:
-            # The task's end may be unrecorded, and the main agent would wait for it for ever.
             self.threads.pop(worker)
-            try:
-                self.session.halt("unevaluable", f"Checkrein lost track of {worker.id}: {error}")
-            finally:
-                self.session.cancelled.set()
+            self._abandon(f"Checkrein lost track of {worker.id}: {error}")
         else:
             self.threads.pop(worker)
+
+    def _abandon(self, cause: str) -> None:
+        """A task's end may be unrecorded, and the main agent would wait for it for ever."""
+        try:
+            with suppress(CheckreinError):  # the store fails, as the main agent is about to find and report
+                self.session.halt("unevaluable", cause)
+        finally:
+            self.session.cancelled.set()
+            for worker in self.threads.copy():
+                worker.cancelled.set()
 
 
 class WorkerRegistry:
@@ -81,7 +89,7 @@ class WorkerRegistry:
             with session.store.transaction():
                 crew = self._crews.get(session.id)
                 alive = {worker.id for worker in crew.threads.copy()} if crew else set()
-                _take_back(session, alive, keep_waiting=True, keep_progress=False)
+                _requeue(session, alive, keep_waiting=True, keep_progress=False)
         _clear_up(session, [], _former_workers(session))
         self.dispatch_tasks(session)
 
@@ -112,7 +120,7 @@ class WorkerRegistry:
         run = session.run
         with merging.between_merges(session):
             merging.finish_interrupted(session)
-            _take_back(session, set(), keep_waiting=run.interrupted, keep_progress=run.outcome == "halted")
+            _requeue(session, set(), keep_waiting=run.interrupted, keep_progress=run.outcome == "halted")
         former = _former_workers(session)
         # Not a daemon, so that the process stays until the copies are gone.
         clearing = threading.Thread(target=_clear_up, args=[session, threads.values(), former], daemon=False)
@@ -131,7 +139,7 @@ def _assign(task: Task, job: Job) -> None:
     task.waiting = False
 
 
-def _take_back(session: Session, alive: set[str], *, keep_waiting: bool, keep_progress: bool) -> None:
+def _requeue(session: Session, alive: set[str], *, keep_waiting: bool, keep_progress: bool) -> None:
     """A running task with no live worker runs again, unless it can go on from a checkpoint."""
     with session.edit(Plan) as plan, session.edit(Jobs) as by_task:
         for task in plan.tasks:
@@ -142,7 +150,8 @@ def _take_back(session: Session, alive: set[str], *, keep_waiting: bool, keep_pr
                 checkpoints.withdraw(session, task.worker)
                 task.status, task.started_at = "pending", None
                 if not keep_progress:
-                    by_task.by_task[task.id] = Job(attempts=by_task.of(task).attempts)
+                    job = by_task.of(task)
+                    by_task.by_task[task.id] = Job(attempts=job.attempts, strays=job.strays)
                 jobs.announce(session, task)
 
 

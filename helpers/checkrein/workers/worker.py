@@ -12,7 +12,7 @@ from ..errors import Cancelled, CheckreinError, explain
 from ..records.tasks import Plan, Task
 from ..session import Session
 from ..snapshots import Copy
-from . import jobs, merging
+from . import jobs, merging, sharing
 from .jobs import Jobs
 
 log = logging.getLogger(__name__)
@@ -121,21 +121,33 @@ class Worker:
         elif self._copy:
             merging.deliver(self._session, self._task, self._copy, answer)
         else:
+            self._take_back_strays()
             self._close(answer, failed=False)
 
     def _fail(self, reason: str) -> None:
         unmerged = ""
         try:
-            if self._copy and self._session.run.live and self._session.read(Plan).of_worker(self.id):
+            if self._copy is None:
+                self._take_back_strays()
+            elif self._has_task():
                 unmerged = merging.salvage(self._session, self._task, self._copy)
         except (CheckreinError, OSError):
-            log.debug("a failed worker's changes could not be kept", exc_info=True)
+            log.debug("a failed worker's changes could not be set aside", exc_info=True)
         self._close(reason, failed=True, unmerged=unmerged)
 
-    def _close(self, result: str, *, failed: bool, unmerged: str = "") -> None:
+    def _take_back_strays(self) -> None:
+        with merging.between_merges(self._session):
+            if self._has_task():
+                sharing.take_back_strays(self._session, self._task)
+
+    def _has_task(self) -> bool:
         """A task that the run's end cut short has not ended: it runs again if the run is continued."""
+        session = self._session
+        return session.run.live and not session.cancelled.is_set() and bool(session.read(Plan).of_worker(self.id))
+
+    def _close(self, result: str, *, failed: bool, unmerged: str = "") -> None:
         with jobs.editing(self._session, self.id) as held:
-            if held and self._session.run.live:
+            if held and self._has_task():
                 task, job = held
                 job.unmerged = unmerged
                 jobs.close(self._session, task, result, failed=failed)
