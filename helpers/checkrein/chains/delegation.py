@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from .. import completion, prompts
-from ..actions import Actor, Call
+from ..actions import Actor, Call, RunCode
 from ..errors import CheckreinError, ToolError
 from ..hookspecs import hookimpl
 from ..record import short_id
@@ -29,20 +29,26 @@ class TaskArguments(Arguments):
 
 
 class Delegation:
+    def __init__(self) -> None:
+        self._tools: dict[str, list[Tool[Any]]] = {}
+        """By run. Every call asks for them, and they stay the same through a turn."""
+
+    @hookimpl(trylast=True)  # once the host's agents are stored
+    def turn_started(self) -> None:
+        self._tools = {}
+
     @hookimpl
     def tools(self, session: Session, actor: Actor) -> list[Tool[Any]]:
-        run = session.run
-        if actor.kind != "main" or run.kind != "started":
+        if actor.kind != "main":
             return []
-        roster = Roster.of(session)
-        handoff = prompts.text("chains", "handoff_tool", agents=[] if run.chain else roster.pickable())
-        task = prompts.text("chains", "task_tool", agents=_sub_agents(roster))
-        return [Tool("agent_handoff", handoff, HandoffArguments, _hand_off), Tool("task", task, TaskArguments, _task)]
+        if not (tools := self._tools.get(session.id, [])) and session.run.kind == "started":
+            tools = self._tools[session.id] = _describe_tools(session)
+        return tools
 
     @hookimpl
     def before_tool(self, session: Session, call: Call) -> list[Refusal]:
         """The rest of a reply was written by the agent that is leaving."""
-        leaving = call.actor.id == session.main.id and session.read(ChainState).handing_off
+        leaving = call.actor.id == session.main.id and not _only_reads(call) and session.read(ChainState).handing_off
         return [Refusal(prompts.text("chains", "handed_off"))] if leaving else []
 
     @hookimpl
@@ -56,6 +62,19 @@ class Delegation:
         with session.edit(ChainState) as stored:
             stored.leaving = None
         return completion.finish(session, state.leaving)
+
+
+def _describe_tools(session: Session) -> list[Tool[Any]]:
+    roster = Roster.of(session)
+    handoff = prompts.text("chains", "handoff_tool", agents=[] if session.run.chain else roster.pickable())
+    task = prompts.text("chains", "task_tool", agents=_sub_agents(roster))
+    return [Tool("agent_handoff", handoff, HandoffArguments, _hand_off), Tool("task", task, TaskArguments, _task)]
+
+
+def _only_reads(call: Call) -> bool:
+    """Checkrein's own tools change no file either, but they steer the run."""
+    is_command = isinstance(call.action, RunCode) and call.tool != "harness_run"
+    return call.effects.read_only and (is_command or (call.common_name or call.tool) == "read_file")
 
 
 def _hand_off(session: Session, call: Call, arguments: HandoffArguments) -> str:

@@ -2,20 +2,23 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
 from .. import prompts
-from ..actions import Actor, Call, Finding, RunCode, WriteFile
+from ..actions import Actor, Call, Finding, Read, RunCode, WriteFile
 from ..chat_files import contained
 from ..config.agents import Permit
+from ..errors import CheckreinError
 from ..hookspecs import hookimpl
 from ..phrasing import listed
 from ..session import Session
-from ..snapshots.entries import Change
+from ..snapshots.entries import Change, native
 from ..steps import Refusal
-from .rights import Rights, holder, rights_of, strictest
+from .rights import EDITING_TOOLS, Rights, holder, rights_of, strictest
+from .roster import Roster
 
 CHANGES_THINGS = ("install", "destructive", "git")
 # Beside the caches that no snapshot holds.
@@ -27,12 +30,27 @@ LEFT_BY_RUNNERS = (
 
 
 class Restrictions:
+    def __init__(self) -> None:
+        self._limits_only_edits: Session | None = None
+        """A session whose agents are limited in nothing but edits, so that a read needs no look at the store."""
+
+    @hookimpl(trylast=True)  # once the host's agents are stored
+    def turn_started(self, session: Session) -> None:
+        agents = Roster.of(session).entries()
+        has_rules = any(agent.tools is not None or agent.permission.bash for agent in agents)
+        self._limits_only_edits = None if has_rules else session
+
     @hookimpl
     def withholds_tool(self, session: Session, actor: Actor, name: str) -> bool | None:
+        if session is self._limits_only_edits and name not in EDITING_TOOLS:
+            return None
         return None if rights_of(session, actor).offers(name) else True
 
     @hookimpl
     def before_tool(self, session: Session, call: Call) -> list[Finding | Refusal]:
+        only_reads = call.effects.read_only and not (call.effects.writes or call.effects.findings)
+        if only_reads and (isinstance(call.action, Read) or session is self._limits_only_edits):
+            return []
         rights = rights_of(session, call.actor)
         if not rights.definitions:
             return []
@@ -61,18 +79,29 @@ def _without_leftovers(session: Session, changes: Sequence[Change]) -> list[Chan
     return [one for one in changes if not leftovers.match_file(one.path) or session.snapshots.entry(baseline, one.path)]
 
 
-def _take_back(session: Session, call: Call, changes: Sequence[Change]) -> str:
-    """The user may have saved a file while the call ran, so what goes is kept as a patch."""
-    snapshots = session.snapshots_of(call.actor)
-    saved = contained(session.chat.folder("outputs"), f"taken-back-{call.id}.patch")
-    saved.parent.mkdir(parents=True, exist_ok=True)
-    saved.write_text(snapshots.patch(changes), "utf-8")
-    restored = snapshots.revert(changes)
+def _take_back(session: Session, call: Call, changes: Sequence[Change]) -> str | None:
+    saved = _keep(session, changes, f"taken-back-{call.id}")
+    if not (restored := session.snapshots_of(call.actor).revert(changes)):
+        return None
     if call.actor.root == session.root:
         session.hook.files_written(session=session, changes=restored)
     agent, paths = _name(session, call.actor), listed([change.path for change in restored])
-    session.note("refused", f"Took back what {agent} may not edit: {paths}. The changes are in {saved}.", call.actor)
+    session.note("refused", f"Took back what {agent} may not edit: {paths}. The files are kept in {saved}.", call.actor)
     return prompts.text("chains", "taken_back", agent=agent, paths=paths)
+
+
+def _keep(session: Session, changes: Sequence[Change], name: str) -> Path:
+    """The user may have saved a file while the call ran. A patch holds only text, so the files are kept beside it."""
+    folder = contained(session.chat.folder("outputs"), name)
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.with_suffix(".patch").write_text(session.snapshots.patch(changes), "utf-8")
+    for change in changes:
+        if change.after:
+            path = folder / native(change.path)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with suppress(CheckreinError):  # too large for a snapshot; restoring shelves it instead
+                path.write_bytes(session.snapshots.read(change.after))
+    return folder
 
 
 def _name(session: Session, actor: Actor) -> str:

@@ -33,6 +33,10 @@ class Roster:
     def definition(self, name: str) -> AgentConfig:
         return reduce(_overlay, [place[name] for place in self._places if name in place] or [AgentConfig()])
 
+    def entries(self) -> list[AgentConfig]:
+        """All that any place says of any agent."""
+        return [agent for place in self._places for agent in place.values()]
+
     def names(self, use: Use) -> list[str]:
         return [name for name in self._known() if self.definition(name).mode in (use, "all", None)]
 
