@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from support import Driver
 
 TEST = "import cart\n\n\ndef test_rate():\n    assert cart.RATE == 2\n"
-PIECES = [*"`*_[]()<>&|#!~\\\n -+=1.:\"'", "```", "<script>", "</pre>", "[a](b)", "&amp;", "x", "10. ", "---"]
+PIECES = [*"`*_[]()<>&|#!~\\\n -+=1.:\"'", "```", "<script>", "</pre>", "[a](b)", "&amp;", "@x", "x", "10. ", "---"]
 
 
 class Tags(HTMLParser):
@@ -36,6 +36,11 @@ def sample(text):
 @given(st.lists(st.sampled_from(PIECES), max_size=12).map("".join).filter(str.strip))
 def test_no_text_becomes_markup(render, text):
     assert Tags(render(sample(text))).names == Tags(render(sample("plain"))).names
+
+
+def test_no_text_notifies_anyone_from_a_pull_request():
+    text = as_markdown(sample("Use @dataclass, `@cache` and @types/node; ask a@b.c."))
+    assert "> Use `@dataclass`, `@cache` and `@types/node`; ask a@b.c." in text
 
 
 def test_both_formats_give_the_whole_run(tmp_path):

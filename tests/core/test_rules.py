@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 from checkrein.errors import CheckreinError
 from checkrein.rules import RuleBook
+from checkrein.rules.book import TEXT_LIMIT
 from support import Driver
 
 
@@ -58,3 +59,12 @@ def test_a_rejected_rule_is_gone(tmp_path):
     rule = book.reject(book.proposed()[0].id)
     with pytest.raises(CheckreinError, match="no proposed rule"):
         book.accept(rule.id)
+
+
+def test_no_part_of_a_secret_is_stored(tmp_path):
+    agent, book = started(tmp_path)
+    agent.host.mask = lambda text: text.replace("hunter2", "***")
+    agent.call(
+        "harness_memory_propose", rule_text="hunter2", reason="x" * (TEXT_LIMIT - 6) + "hunter2", source="hunter2"
+    )
+    assert "hunter" not in book.proposed()[0].model_dump_json()

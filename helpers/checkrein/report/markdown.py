@@ -9,6 +9,8 @@ from .content import Block, Bullets, Listing, Picture, Report, Table, spans
 LISTING_LIMIT = 40_000
 BULLET_LIMIT = 100
 MARKUP = re.compile(r"[\\`*\[\]<>&~|#$]|(?<![^\W_])_|_(?![^\W_])|^[-+=]")
+# No backslash keeps GitHub from notifying whoever is named. A code span does.
+MENTION = re.compile(r"(?<!\w)(@[\w/-]+)")
 LIST_NUMBER = re.compile(r"^\d{1,9}(?=[.)](?: |$))")
 
 
@@ -49,6 +51,11 @@ def _inline(text: str, *, in_table: bool = False) -> str:
     for is_code, piece in spans(" ".join(text.split())):
         # In a table, a bar ends the cell even inside a code span.
         code = piece.replace("|", r"\|") if in_table else piece
-        pieces.append(f"`{code}`" if is_code else MARKUP.sub(r"\\\g<0>", piece))
+        pieces.append(f"`{code}`" if is_code else _literal(piece))
     # Two spans that touch would read as one with other delimiters.
     return LIST_NUMBER.sub(r"\g<0>\\", "".join(pieces).replace("``", "` `"))
+
+
+def _literal(text: str) -> str:
+    parts = enumerate(MENTION.split(text))
+    return "".join(f"`{part}`" if index % 2 else MARKUP.sub(r"\\\g<0>", part) for index, part in parts)

@@ -58,12 +58,13 @@ def _listed(texts: list[str]) -> str | None:
 def _propose(session: Session, call: Call, arguments: ProposalArguments) -> str:
     # Even with no review, a model writes rules only for the project that it is working in.
     unreviewed = not session.config.memory_curation_enabled and arguments.scope == "project"
+    mask = session.host.mask
     rule = _book(session, call.actor).add(
-        session.host.mask(arguments.rule_text),
+        mask(arguments.rule_text),
         arguments.scope,
         accepted=unreviewed,
-        reason=session.host.mask(arguments.reason[:TEXT_LIMIT]),
-        source=arguments.source[:TEXT_LIMIT],
+        reason=mask(arguments.reason)[:TEXT_LIMIT],
+        source=mask(arguments.source)[:TEXT_LIMIT],
         confidence=min(1.0, max(0.0, arguments.confidence)),
     )
     session.note("rule", f"{'Saved' if rule.accepted_at else 'Proposed'}: {rule.text}", call.actor)

@@ -1,6 +1,7 @@
 """The verdict: HTTP 200, real content and no uncaught error."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 
 from .. import checkpoints, prompts, screening
@@ -35,13 +36,14 @@ def ui_renders(session: Session) -> list[Blocker]:
     except NoVerdict as cause:
         return [Blocker("unevaluable", str(cause))]
     except Broken as fault:
-        return [_failure(fault)]
+        return [_failure(fault, session.host.mask)]
     return []
 
 
-def _failure(fault: Broken) -> Blocker:
-    evidence = LIBRARY_FRAME.sub("", fault.evidence)[:EVIDENCE_LENGTH]
-    log = LIBRARY_FRAME.sub("", fault.log)[-EVIDENCE_LENGTH:]
+def _failure(fault: Broken, mask: Callable[[str], str]) -> Blocker:
+    """Masked before it is cut, since half a secret would not be recognised."""
+    evidence = LIBRARY_FRAME.sub("", mask(fault.evidence))[:EVIDENCE_LENGTH]
+    log = LIBRARY_FRAME.sub("", mask(fault.log))[-EVIDENCE_LENGTH:]
     message = prompts.text("chains", "ui_broken", summary=str(fault), evidence=evidence, log=log)
     # To the browser, every syntax error is the same HTTP 500. Only the server's log tells them apart.
     facts = [str(fault), evidence, *(line for line in log.splitlines() if "error" in line.lower())]

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from datetime import UTC, datetime
 from itertools import count, islice
 from pathlib import Path
@@ -12,6 +14,7 @@ from ..chat_files import contained
 from ..errors import CheckreinError
 from ..host import Chat
 from ..record import Record, Value
+from ..snapshots.copies import remove_tree
 
 AREAS = ("scratch", "uploads", "outputs")
 FILE_LIMIT = 25 * 2**20
@@ -84,7 +87,7 @@ class Workspace:
     def remove(self, area: str) -> None:
         if (folder := self._folder(area)).is_symlink():
             folder.unlink()
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_tree(folder)
 
     def _folder(self, area: str) -> Path:
         if area not in AREAS:
@@ -115,7 +118,7 @@ class Workspace:
         """Links are neither followed nor listed."""
         for parent, _, names in () if folder.is_symlink() else os.walk(folder):
             for path in (Path(parent, name) for name in names):
-                if path.is_file() and not path.is_symlink():
-                    status = path.stat()
-                    modified = datetime.fromtimestamp(status.st_mtime, UTC)
-                    yield StoredFile(name=str(path.relative_to(folder)), size=status.st_size, modified=modified)
+                with suppress(OSError):  # the agent may delete it meanwhile
+                    if stat.S_ISREG((status := path.lstat()).st_mode):
+                        modified = datetime.fromtimestamp(status.st_mtime, UTC)
+                        yield StoredFile(name=str(path.relative_to(folder)), size=status.st_size, modified=modified)
