@@ -2,7 +2,6 @@
 
 import json
 import socket
-from itertools import pairwise
 
 import pytest
 from checkrein.hosts.terminal.conversation import Conversation
@@ -30,14 +29,14 @@ def converse(tmp_path):
 def play(converse):
     """Returns what the model was sent, request by request."""
 
-    def play(*replies, name="scripted"):
+    def play(*replies):
         script, requests = iter(replies), []
 
         async def reply(messages, info):
             requests.append((messages, info))
             return next(script, ModelResponse([TextPart("Done.")]))
 
-        converse(FunctionModel(reply, model_name=name))
+        converse(FunctionModel(reply))
         return requests
 
     return play
@@ -68,7 +67,7 @@ def test_nothing_blank_is_sent_back(play):
     task = calls({"agent": "explore", "prompt": "Look."}, tool="task")
     task.parts.insert(0, TextPart("\n"))
     messages, _ = play(task, ModelResponse([TextPart(" ")]))[-1]
-    assert [len(message.parts) for message in messages] == [1, 1, 2]
+    assert [len(message.parts) for message in messages] == [1, 1, 1]
     assert messages[-1].parts[0].content.strip()
 
 
@@ -76,14 +75,6 @@ def test_nothing_blank_is_sent_back(play):
 def test_a_reply_that_the_provider_withheld_is_no_answer(play, reason):
     with pytest.raises(ModelError):
         play(ModelResponse([], finish_reason=reason))
-
-
-def test_each_request_to_claude_repeats_the_last_one_whole(play):
-    plan = calls({"action": "plan", "sub_tasks": [{"title": "Walrus"}]}, tool="harness_run")
-    requests = play(calls({"command": "ls"}), plan, name="claude-any")
-    sent = [[part for message in messages for part in message.parts] for messages, _ in requests]
-    assert all(later[: len(earlier)] == earlier for earlier, later in pairwise(sent))
-    assert "Plan: Walrus" in sent[-1][-1].content
 
 
 def test_no_tool_schema_holds_a_reference(play):

@@ -16,7 +16,8 @@ from ...records.checkpoints import Checkpoint, Checkpoints
 from ...records.run import Tokens
 from ...steps import End, Perform, Proceed, Tell, Wait
 from ...tools import Tool
-from .model import Client, ContextFull, ModelChoice, is_append_only
+from .client import Client, ContextFull
+from .model import ModelChoice
 from .tools import Toolbox
 from .transcript import Transcript, estimate
 
@@ -32,9 +33,8 @@ class Conversation:
         user_present: bool,
     ) -> None:
         self._harness, self._session, self._actor = harness, harness.session, actor
-        self._cancelled, self._connect, self._user_present = cancelled, connect, user_present
-        self._models: dict[ModelChoice, Model] = {}
-        self._client = Client(cancelled)
+        self._cancelled, self._user_present = cancelled, user_present
+        self._client = Client(connect, cancelled)
         self._toolbox = Toolbox(cancelled)
         self.transcript = Transcript(harness.store, f"{self._session.id}/transcript/{actor.id}")
 
@@ -45,7 +45,7 @@ class Conversation:
             while True:
                 step = self._harness.next_step(self._actor)
                 if isinstance(step, Proceed):
-                    response = self._ask()
+                    response = self._whole_reply()
                     if self._answer_calls(response.tool_calls):
                         continue
                     answer = response.text or ""
@@ -67,6 +67,13 @@ class Conversation:
                     case _:
                         assert_never(step)
 
+    def _whole_reply(self) -> ModelResponse:
+        """Words cut off at the output limit get one chance to go on, before they count as the final answer."""
+        start = self._ask()
+        if start.finish_reason != "length" or start.tool_calls:
+            return start
+        return ModelResponse([*start.parts, *self._ask().parts])
+
     def _ask(self) -> ModelResponse:
         limit = self._session.config.compact_after_tokens
         if self.transcript.tokens > limit:
@@ -85,21 +92,14 @@ class Conversation:
     def _messages(self) -> list[ModelMessage]:
         role = prompts.text("terminal", "instructions", root=self._actor.root)
         instructions = f"{role}\n\n{self._harness.instructions(self._actor)}"
-        reminder = self._harness.reminder(self._actor)
-        return self.transcript.request(instructions, reminder, append_only=is_append_only(self._model()))
+        return self.transcript.request(instructions, self._harness.reminder(self._actor))
 
     def _tools(self) -> list[Tool[Any]]:
         offered = [tool for name, tool in self._toolbox.tools.items() if self._harness.offers(self._actor, name)]
         return [*offered, *self._harness.tools(self._actor)]
 
-    def _model(self) -> Model:
-        choice = ModelChoice.of(self._harness.agent(self._actor))
-        if choice not in self._models:
-            self._models[choice] = self._connect(choice)
-        return self._models[choice]
-
-    def _request(self, messages: Sequence[ModelMessage], tools: Sequence[Tool[Any]] = ()) -> ModelResponse:
-        response = self._client.ask(self._model(), messages, tools)
+    def _request(self, messages: list[ModelMessage], tools: Sequence[Tool[Any]] = ()) -> ModelResponse:
+        response = self._client.ask(ModelChoice.of(self._harness.agent(self._actor)), messages, tools)
         if response.usage.output_tokens:
             tokens = Tokens(input=response.usage.input_tokens, output=response.usage.output_tokens)
         else:

@@ -28,7 +28,7 @@ class Transcript:
         self._store, self._owner = store, owner
         self._messages: list[ModelMessage] = []
         self._call_ids: set[str] = set()
-        self._kept_reminder = ""
+        self._last_reminder = ""
         self.tokens = 0
         """An estimate."""
         for event in store.journal(owner):
@@ -59,19 +59,21 @@ class Transcript:
         content = _encodable(result) if result.strip() else prompts.text("terminal", "empty")
         self._record([ModelRequest([ToolReturnPart(call.tool_name, content, call.tool_call_id)])])
 
-    def request(self, instructions: str, reminder: str, *, append_only: bool) -> list[ModelMessage]:
-        """The reminder goes last, and only into this request. If `append_only`, each new one stays in the history."""
+    def request(self, instructions: str, reminder: str) -> list[ModelMessage]:
+        """Providers keep their cache and the model's reasoning only while each request repeats the last one whole.
+
+        So a reminder stays in the history, and is added again only when it has changed.
+        """
         if isinstance(self._messages[-1], ModelResponse):
             self.tell(prompts.text("terminal", "go_on"))
-        if append_only and reminder not in ("", self._kept_reminder):
+        if reminder not in ("", self._last_reminder):
             self.tell(reminder)
-            self._kept_reminder = reminder
-        *earlier, last = self._messages
+            self._last_reminder = reminder
+        *earlier, last = (_joined(each) if isinstance(each, ModelRequest) else each for each in self._messages)
         assert isinstance(last, ModelRequest)
-        parts = [*last.parts, *([_user(reminder)] if reminder and not append_only else [])]
-        return [*earlier, ModelRequest(parts, instructions=_encodable(instructions))]
+        return [*earlier, ModelRequest(last.parts, instructions=_encodable(instructions))]
 
-    def compact(self, limit: int, summarise: Callable[[Sequence[ModelMessage]], str]) -> bool:
+    def compact(self, limit: int, summarise: Callable[[list[ModelMessage]], str]) -> bool:
         """Replaces all but the opening message and the latest exchanges by a summary. False if there is too little."""
         cut, room = len(self._messages), limit // KEPT_SHARE
         for index in range(len(self._messages) - 1, 1, -1):
@@ -98,11 +100,10 @@ class Transcript:
 
     def _take(self, messages: Sequence[ModelMessage], *, afresh: bool) -> None:
         if afresh:
-            self._messages, self._call_ids, self._kept_reminder, self.tokens = [], set(), "", 0
+            self._messages, self._call_ids, self._last_reminder, self.tokens = [], set(), "", 0
         for message in messages:
             self.tokens += estimate(message)
             self._call_ids.update(part.tool_call_id for part in message.parts if isinstance(part, ToolCallPart))
-            # Some providers want all that is said between two replies in one message.
             if isinstance(message, ModelRequest) and self._messages and isinstance(self._messages[-1], ModelRequest):
                 self._messages[-1] = ModelRequest([*self._messages[-1].parts, *message.parts])
             else:
@@ -130,6 +131,13 @@ def _lines(message: ModelMessage) -> Iterator[str]:
             yield f"{part.part_kind} {part.tool_name}: {part.args}"
         elif isinstance(part, TextPart | UserPromptPart | ToolReturnPart):
             yield f"{part.part_kind}: {part.content}"
+
+
+def _joined(request: ModelRequest) -> ModelRequest:
+    """The results, then all the words as one. Many chat templates refuse two messages of the user in a row."""
+    results = [part for part in request.parts if isinstance(part, ToolReturnPart)]
+    words = "\n\n".join(str(part.content) for part in request.parts if isinstance(part, UserPromptPart))
+    return ModelRequest([*results, UserPromptPart(words)] if words else results)
 
 
 def _user(text: str) -> UserPromptPart:
