@@ -1,6 +1,7 @@
 """Runs a shell command and owns all that it starts: a time limit, bounded output, and no survivors."""
 
 import os
+import shlex
 import shutil
 import signal
 import subprocess
@@ -40,7 +41,7 @@ class Process:
         self._started = time.monotonic()
         self._output = _BoundedOutput(output_limit)
         self._popen = subprocess.Popen(
-            ["/bin/sh", "-c", LIFELINE, shutil.which("bash") or "/bin/sh", command],
+            ["/bin/sh", "-c", LIFELINE, shutil.which("bash") or "/bin/sh", _loader_exports(env) + command],
             cwd=cwd,
             env={**env, "PWD": str(cwd)},
             stdin=subprocess.PIPE,
@@ -126,6 +127,11 @@ def run(
 ) -> Finished:
     with Process(command, cwd, env, output_limit) as process:
         return process.wait(timeout, cancelled)
+
+
+def _loader_exports(env: Mapping[str, str]) -> str:
+    """macOS hides these variables from its own shells, and so from tests that need them to find a library."""
+    return "".join(f"export {shlex.quote(f'{name}={env[name]}')}; " for name in env if name.startswith("DYLD_"))
 
 
 class _BoundedOutput:

@@ -22,6 +22,16 @@ def test_output_and_status(tmp_path):
     assert (done.output, done.exit_code) == ("out\nerr\n\ufffd", 7)
 
 
+def test_a_command_gets_the_variables_that_macos_hides_from_its_shells(tmp_path, monkeypatch):
+    protected = tmp_path / "bash"
+    protected.write_text('#!/bin/sh\nunset DYLD_LIBRARY_PATH\nexec /bin/sh "$@"\n')
+    protected.chmod(0o755)
+    env = {**os.environ, "DYLD_LIBRARY_PATH": "/Sam's libraries"}
+    monkeypatch.setenv("PATH", str(tmp_path))
+    command = f"""{sys.executable} -c 'import os; print(os.environ["DYLD_LIBRARY_PATH"])'"""
+    assert run(command, tmp_path, env, 30).output == "/Sam's libraries\n"
+
+
 def test_death_by_signal_is_a_failure(tmp_path):
     assert run("kill -SEGV $$", tmp_path, os.environ, 30).exit_code == 139
 
