@@ -51,6 +51,15 @@ def test_each_stage_can_have_another_provider(project, providers, names):
     assert (providers.refusals, ending) == ([], VERIFIED)
 
 
+@pytest.mark.parametrize("name", [CLAUDE, GPT, GEMINI, HOSTED])
+def test_a_shortened_transcript_is_accepted(project, providers, name):
+    project.write({"log.txt": "walrus " * 500})
+    project.configure(compact_after_tokens=1000)
+    providers.script += [call("read_file", path="log.txt"), shell("seq 80"), say("Summed up."), write("cart.py", FIXED)]
+    assert (project.run("--model", name).ending, providers.refusals in ([], [STALE_THINKING])) == (VERIFIED, True)
+    assert "Summed up." in str(history(providers.requests[-1])[:2])
+
+
 def test_claude_goes_on_quietly_when_a_new_stage_outdates_its_thinking(project, providers):
     providers.script += [shell("ls"), say(), write("cart.py", FIXED)]
     done = project.cli("run", "Fix it.", "--harness", "fix", "--model", CLAUDE)

@@ -15,6 +15,7 @@ from .model import Config
 from .podcode import from_podcode, plain_json
 from .trust import confine
 
+APPS = ("podcode", "checkrein")
 SIZE_LIMIT = 4 * 2**20
 UNITED_LISTS = {"accepted_rules": "rule_text", "guard_rules": "id"}
 
@@ -36,20 +37,15 @@ def user_config_folder() -> Path:
 
 def file_layers(root: Path, read_project: Callable[[str], bytes | None] | None = None) -> list[Layer]:
     """The user's files, then the project's. `read_project` stands in for the disk, to read them as of a ref."""
-    layers = []
-    for app in ("podcode", "checkrein"):
-        path = user_config_folder() / app / "config.json"
-        layers.append(Layer(str(path), _parse(path, _read(path)), podcode=app == "podcode"))
-    for app in ("podcode", "checkrein"):
-        name = f".{app}/config.json"
-        content = read_project(name) if read_project else _read(root / name)
-        layers.append(Layer(str(root / name), _parse(root / name, content), trusted=False, podcode=app == "podcode"))
+    layers = [read_layer(user_config_folder() / app / "config.json") for app in APPS]
+    for name in (f".{app}/config.json" for app in APPS):
+        layers.append(_layer(root / name, read_project(name) if read_project else _read(root / name), trusted=False))
     return layers
 
 
 def read_layer(path: Path) -> Layer:
     """One of the user's own files. A missing one sets nothing."""
-    return Layer(str(path), _parse(path, _read(path)))
+    return _layer(path, _read(path), trusted=True)
 
 
 def resolve(layers: Iterable[Layer]) -> Config:
@@ -99,13 +95,18 @@ def _read(path: Path) -> bytes | None:
         raise CheckreinError(f"{path} cannot be read ({error.strerror}). Make it a readable file.") from None
 
 
-def _parse(path: Path, content: bytes | None) -> Settings:
+def _layer(path: Path, content: bytes | None, *, trusted: bool) -> Layer:
+    podcode = path.parent.name in ("podcode", ".podcode")
+    return Layer(str(path), _parse(path, content, podcode), trusted, podcode)
+
+
+def _parse(path: Path, content: bytes | None, podcode: bool) -> Settings:
     if content is None or not content.strip():
         return {}
     if len(content) > SIZE_LIMIT:
         raise CheckreinError(f"{path} is larger than {SIZE_LIMIT // 2**20} MiB. Shorten it.")
     try:
-        settings = json.loads(plain_json(content) if path.parent.name in ("podcode", ".podcode") else content)
+        settings = json.loads(plain_json(content) if podcode else content)
     except (ValueError, RecursionError) as error:
         raise CheckreinError(f"{path} is not valid JSON: {error}. Mend it or remove it.") from None
     if not isinstance(settings, dict):

@@ -2,14 +2,15 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO, get_args
+from collections.abc import Callable
+from typing import Any, get_args
 
 import click
 
 from ....actions import Finding, Language
 from ....extensions import with_installed
 from ....guard import MAX_SIZE, analyse, in_force, scene_of
+from ..batch import lines
 from ..host import open_harness
 from ..output import echo_json, json_option
 from ..text import printable
@@ -34,7 +35,7 @@ def guard(code: str | None, tool: Language, batch: bool, as_json: bool) -> None:
         raise click.UsageError("Give the code as one quoted argument, or use --batch.")
     judge, stdin = _judge(), sys.stdin.buffer
     if code is None:
-        for line in _lines(stdin):
+        for line in lines(stdin, _MAX_LINE):
             click.echo(json.dumps(_answer_line(judge, line)))
         return
     findings = judge(tool, stdin.read(_MAX_LINE).decode(errors="replace") if code == "-" else code)
@@ -64,16 +65,6 @@ def _explain(findings: list[Finding]) -> None:
     click.secho(headline, fg="yellow" if findings else "green", bold=True)
     for finding in findings:
         click.echo(printable(f"  {finding.reason} [{finding.rule}]"))
-
-
-def _lines(stream: BinaryIO) -> Iterator[bytes]:
-    """Cuts an overlong line short, so that it is answered as a bad one."""
-    while line := stream.readline(_MAX_LINE):
-        rest = line
-        while len(rest) == _MAX_LINE and not rest.endswith(b"\n"):
-            rest = stream.readline(_MAX_LINE)
-        if line.strip():
-            yield line
 
 
 def _answer_line(judge: Judge, line: bytes) -> dict[str, Any]:

@@ -1,8 +1,7 @@
 """`checkrein parse`."""
 
 import json
-from collections.abc import Iterator, Sequence
-from typing import IO
+from collections.abc import Sequence
 
 import click
 from pydantic import BaseModel
@@ -12,6 +11,7 @@ from ....evidence import parsing
 from ....features import plugin_manager
 from ....readings import Reading
 from ....validation import validate
+from ..batch import lines
 from ..output import echo_json, echo_message, json_option
 
 MAX_BYTES = 256 * 2**20
@@ -37,7 +37,7 @@ def parse(command: str, exit_code: int | None, batch: bool, as_json: bool) -> No
     runners = (*added, *parsing.RUNNERS)
     with click.open_file("-", "rb") as stdin:
         if batch:
-            for line in _lines(stdin):
+            for line in lines(stdin, MAX_BYTES + 1):
                 click.echo(json.dumps(_answer(line, runners)))
             return
         reading = parsing.parse(command, _text(stdin.read(MAX_BYTES + 1)), exit_code, runners=runners)
@@ -45,15 +45,6 @@ def parse(command: str, exit_code: int | None, batch: bool, as_json: bool) -> No
         echo_json(_document(reading))
     else:
         echo_message(_describe(reading), as_json=False)
-
-
-def _lines(stdin: IO[bytes]) -> Iterator[bytes]:
-    """Each line that is not blank. Of one that is too long, only enough to refuse it."""
-    while line := stdin.readline(MAX_BYTES + 1):
-        if not line.isspace():
-            yield line
-        while len(line) > MAX_BYTES and not line.endswith(b"\n"):
-            line = stdin.readline(MAX_BYTES + 1)
 
 
 def _text(data: bytes) -> str:
