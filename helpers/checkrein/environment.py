@@ -1,10 +1,16 @@
 """Environment variables: those that name the user's folders, and those that give a command the project's tools."""
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
 _USUAL_NAMES = (".venv", "venv", "env", ".env")
+
+
+def fold_case(path: str) -> str:
+    """The spelling by which paths are compared: macOS opens `Agent.py` as `agent.py`."""
+    return path.lower() if sys.platform == "darwin" else path
 
 
 def xdg_folder(variable: str, under_home: str) -> Path:

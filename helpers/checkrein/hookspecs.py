@@ -54,7 +54,7 @@ class Hooks:
 
     @hookspec
     def reminder(self, session: "Session", actor: "Actor") -> str | None:
-        """A section of the reminder that ends every request. Build it from the store, and keep it short."""
+        """A section of the reminder of the run's state. Build it from the store, and keep it short and steady."""
 
     @first
     def next_step(self, session: "Session", actor: "Actor") -> "Step | None":

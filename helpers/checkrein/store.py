@@ -139,6 +139,7 @@ class Store:
                             self._query(statement)
                     self._query(f"PRAGMA user_version = {len(MIGRATIONS)}")
         self._query("PRAGMA synchronous = NORMAL")
+        self._query("PRAGMA fullfsync = ON")  # On macOS a plain sync stops at the drive's cache.
 
     def _version(self) -> int:
         version: int = self._query("PRAGMA user_version")[0][0]

@@ -6,7 +6,7 @@ from support import StubHost
 
 
 @pytest.mark.parametrize("call", [("read_file", {"path": "cart.py"}), ("shell", {"command": "grep old cart.py"})])
-def test_a_read_consults_no_record_of_chains_or_workers(crew, monkeypatch, call):
+def test_a_read_consults_no_record_of_agents_or_workers(crew, monkeypatch, call):
     team, (tool, arguments), consulted = crew(), call, set()
     team.harness.tools(team.session.main)
     read = team.harness.store.read
@@ -14,7 +14,7 @@ def test_a_read_consults_no_record_of_chains_or_workers(crew, monkeypatch, call)
         team.harness.store, "read", lambda owner, kind: consulted.add(kind.__name__) or read(owner, kind)
     )
     assert team.call(tool, **arguments) == "old\n"
-    assert consulted and consulted.isdisjoint({"ChainState", "HostAgents", "Plan", "Jobs", "Rules"})
+    assert consulted and consulted.isdisjoint({"HostAgents", "Plan", "Jobs", "Rules"})
 
 
 @pytest.mark.parametrize("restart", [False, True])

@@ -4,6 +4,7 @@ import sys
 
 import pytest
 from checkrein.actions import Actor
+from checkrein.chains.rights import Rights
 from checkrein.config import AgentConfig
 from checkrein.errors import CheckreinError
 from checkrein.steps import Perform, Tell, Wait
@@ -44,6 +45,14 @@ def test_an_agent_that_cannot_edit_changes_nothing_by_any_tool(crew, reader):
     assert not (team.root / "extra.py").exists()
     [patch] = team.chat.folder("outputs").glob("*.patch")
     assert "-old" in patch.read_text()
+
+
+def test_what_is_taken_back_is_kept_with_its_secrets_masked(crew, monkeypatch):
+    team = crew("review")
+    monkeypatch.setattr(team.harness.host, "mask", lambda text: text.replace("hunter2", "[secret]"))
+    team.shell(python('open("cart.py", "w").write("hunter" + "2")'))
+    kept = [path.read_text() for path in team.chat.folder("outputs").rglob("*") if path.is_file()]
+    assert ["[secret]" in text and "hunter2" not in text for text in kept] == [True, True]
 
 
 def test_what_a_test_runner_leaves_is_spared(crew):
@@ -115,6 +124,13 @@ def test_a_pattern_is_an_exception_to_a_built_in_rule(crew):
     team.write("docs/plan.md", "Steps.")
     team.write("docs/../cart.py", "new\n")
     assert team.summary.ledger.changed == ["docs/plan.md"]
+
+
+@pytest.mark.parametrize(("platform", "expected"), [("darwin", "deny"), ("linux", "allow")])
+def test_an_edit_pattern_holds_in_any_letter_case_on_macos(monkeypatch, platform, expected):
+    rights = Rights((AgentConfig(permission={"edit": {"*": "allow", "Secrets/*": "deny"}}),))
+    monkeypatch.setattr("sys.platform", platform)
+    assert (rights.to_edit("secrets/a"), rights.to_edit("Secrets/a")) == (expected, "deny")
 
 
 def test_an_edit_under_ask_waits_and_then_stays(crew):

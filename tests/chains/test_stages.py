@@ -149,13 +149,13 @@ def test_handing_back_owes_the_later_stages_and_their_gates_again(crew):
     assert (team.judge.asked, team.run.stages) == (2, ["implement", "review", "implement", "review"])
 
 
-def test_after_a_handoff_only_the_reads_of_the_same_reply_run(crew):
+def test_calls_after_a_handoff_in_the_same_reply_do_not_run(crew):
     team = crew("plan", "implement")
     team.call("agent_handoff", agent="implement", brief="Change the sign.")
     assert "after a handoff" in team.shell("echo new > cart.py")
     assert "after a handoff" in team.call("agent_handoff", agent="implement")
     assert "after a handoff" in team.call("harness_run", action="verification", command="cat cart.py")
-    assert team.shell("cat cart.py") == "old\n"
+    assert "after a handoff" in team.shell("cat cart.py")
     team.restart()
     assert isinstance(team.next_step(), Tell)
     assert (team.cart, team.run.agent) == ("old\n", "implement")

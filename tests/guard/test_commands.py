@@ -261,6 +261,12 @@ def test_protected_paths_are_reached_in_any_case_on_macos(monkeypatch, code):
     assert "protected" in {finding.category for finding in analyse("shell", code, scene).findings}
 
 
+@pytest.mark.parametrize(("platform", "expected"), [("darwin", {"git"}), ("linux", set())])
+def test_the_git_folder_in_capitals_is_gits_on_macos(monkeypatch, categories, platform, expected):
+    monkeypatch.setattr("sys.platform", platform)
+    assert categories("echo x > .GIT/config") == expected
+
+
 def test_a_name_that_no_file_can_have_is_no_fault(categories):
     assert categories("patch -p1 <<'E'\n+++ b/a\ud800.py\nE") == set()
 

@@ -55,6 +55,6 @@ def test_a_finished_run_keeps_its_result_and_its_report(harness):
 def test_a_waiting_run_keeps_its_question_its_transcript_and_the_rules(harness):
     assert harness.summary().run.stages == ["debug", "implement"]
     transcript = Transcript(harness.store, f"{harness.session.id}/transcript/main")
-    assert "subtracted as an amount" in str(transcript.request("", "", append_only=False))
+    assert "subtracted as an amount" in str(transcript.request("", ""))
     assert [rule.text for rule in RuleBook(harness.store, harness.chat).accepted()] == ["Keep prices in cents."]
     assert harness.decide(None, approve=True).call.action.code == "pip install left-pad"

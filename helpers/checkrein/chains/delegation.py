@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import Field
 
 from .. import completion, prompts
-from ..actions import Actor, Call, RunCode
+from ..actions import Actor, Call
 from ..errors import CheckreinError, ToolError
 from ..hookspecs import hookimpl
 from ..record import short_id
@@ -48,7 +48,7 @@ class Delegation:
     @hookimpl
     def before_tool(self, session: Session, call: Call) -> list[Refusal]:
         """The rest of a reply was written by the agent that is leaving."""
-        leaving = call.actor.id == session.main.id and not _only_reads(call) and session.read(ChainState).handing_off
+        leaving = call.actor.id == session.main.id and session.read(ChainState).handing_off
         return [Refusal(prompts.text("chains", "handed_off"))] if leaving else []
 
     @hookimpl
@@ -69,12 +69,6 @@ def _describe_tools(session: Session) -> list[Tool[Any]]:
     handoff = prompts.text("chains", "handoff_tool", agents=[] if session.run.chain else roster.pickable())
     task = prompts.text("chains", "task_tool", agents=_sub_agents(roster))
     return [Tool("agent_handoff", handoff, HandoffArguments, _hand_off), Tool("task", task, TaskArguments, _task)]
-
-
-def _only_reads(call: Call) -> bool:
-    """Checkrein's own tools change no file either, but they steer the run."""
-    is_command = isinstance(call.action, RunCode) and call.tool != "harness_run"
-    return call.effects.read_only and (is_command or (call.common_name or call.tool) == "read_file")
 
 
 def _hand_off(session: Session, call: Call, arguments: HandoffArguments) -> str:

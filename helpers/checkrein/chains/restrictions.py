@@ -2,20 +2,18 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
 from .. import prompts
 from ..actions import Actor, Call, Finding, Read, RunCode, WriteFile
-from ..chat_files import contained
 from ..config.agents import Permit
-from ..errors import CheckreinError
 from ..hookspecs import hookimpl
+from ..keeping import keep
 from ..phrasing import listed
 from ..session import Session
-from ..snapshots.entries import Change, native
+from ..snapshots.entries import Change
 from ..steps import Refusal
 from .rights import EDITING_TOOLS, Rights, holder, rights_of, strictest
 from .roster import Roster
@@ -80,7 +78,8 @@ def _without_leftovers(session: Session, changes: Sequence[Change]) -> list[Chan
 
 
 def _take_back(session: Session, call: Call, changes: Sequence[Change]) -> str | None:
-    saved = _keep(session, changes, f"taken-back-{call.id}")
+    """The user may have saved a file while the call ran, so what goes is kept."""
+    saved = keep(session, changes, "outputs", f"taken-back-{call.id}")
     if not (restored := session.snapshots_of(call.actor).revert(changes)):
         return None
     if call.actor.root == session.root:
@@ -88,20 +87,6 @@ def _take_back(session: Session, call: Call, changes: Sequence[Change]) -> str |
     agent, paths = _name(session, call.actor), listed([change.path for change in restored])
     session.note("refused", f"Took back what {agent} may not edit: {paths}. The files are kept in {saved}.", call.actor)
     return prompts.text("chains", "taken_back", agent=agent, paths=paths)
-
-
-def _keep(session: Session, changes: Sequence[Change], name: str) -> Path:
-    """The user may have saved a file while the call ran. A patch holds only text, so the files are kept beside it."""
-    folder = contained(session.chat.folder("outputs"), name)
-    folder.mkdir(parents=True, exist_ok=True)
-    folder.with_suffix(".patch").write_text(session.snapshots.patch(changes), "utf-8")
-    for change in changes:
-        if change.after:
-            path = folder / native(change.path)
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with suppress(CheckreinError):  # too large for a snapshot; restoring shelves it instead
-                path.write_bytes(session.snapshots.read(change.after))
-    return folder
 
 
 def _name(session: Session, actor: Actor) -> str:

@@ -1,6 +1,6 @@
 """What an actor may do under `tools` and `permission`. Where several definitions bind it, the strictest wins."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import TypeVar, get_args
@@ -8,6 +8,7 @@ from typing import TypeVar, get_args
 from ..actions import Actor, Effects, RunCode
 from ..bash import nodes_of, shows_every_command, syntax_tree, words_of
 from ..config.agents import AgentConfig, Permit, Rule
+from ..environment import fold_case
 from ..records.chain import ChainState
 from ..records.run import Run
 from ..session import Session
@@ -34,7 +35,7 @@ class Rights:
         return all(_offers(agent, tool) for agent in self.definitions)
 
     def to_edit(self, path: str) -> Permit:
-        permits = (_permit(agent.permission.edit, path) for agent in self.definitions)
+        permits = (_edit_permit(agent.permission.edit, path) for agent in self.definitions)
         return strictest(permits) if self.can_edit else "deny"
 
     def to_run(self, action: RunCode, effects: Effects) -> Permit:
@@ -101,8 +102,12 @@ def _denies_all(rule: Rule | None) -> bool:
     return rule == "deny" or (isinstance(rule, dict) and "*" in rule and set(rule.values()) == {"deny"})
 
 
-def _permit(rule: Rule | None, subject: str) -> Permit:
-    return _last_match(rule, [subject], "allow") if isinstance(rule, dict) else rule or "allow"
+def _permit(rule: dict[str, Permit], subject: str) -> Permit:
+    return _last_match(rule, [subject], "allow")
+
+
+def _edit_permit(rule: Rule | None, path: str) -> Permit:
+    return _last_match(rule, [path], "allow", fold_case) if isinstance(rule, dict) else rule or "allow"
 
 
 def _code_permit(rule: Rule | None, action: RunCode, effects: Effects) -> Permit:
@@ -128,9 +133,9 @@ def _reached_permit(rule: dict[str, Permit], command: tuple[str, ...]) -> Permit
     return _last_match(rule | {"*": "allow"} if "*" in rule else rule, spellings, "allow")
 
 
-def _last_match(table: Mapping[str, T], spellings: list[str], default: T) -> T:
+def _last_match(table: Mapping[str, T], spellings: list[str], default: T, fold: Callable[[str], str] = str) -> T:
     for pattern, value in reversed(list(table.items())):
-        if any(_fits(spelling, pattern) for spelling in spellings):
+        if any(_fits(fold(spelling), fold(pattern)) for spelling in spellings):
             return value
     return default
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ..actions import Write
+from ..environment import fold_case
 from .context import Context
 from .text import UNKNOWN, Stream, has_wildcard, quote
 
@@ -91,7 +92,7 @@ def _judge_place(context: Context, path: str, kind: ChangeKind, recursive: bool)
         context.hold("destructive", "destructive.device", f"It writes to the device {shown}.")
     elif zone == "outside":
         context.hold("destructive", "destructive.outside", f"It changes {shown}, outside the project.")
-    elif "/.git/" in f"{below_root}/":
+    elif "/.git/" in fold_case(f"{below_root}/"):
         context.hold("git", "git.directory", f"It changes {shown}, which belongs to git.")
     elif _loses_content(path, kind) and scene.is_irreplaceable(Path(path)):
         context.hold("destructive", "destructive.no-undo", f"Undo could not restore {shown}.")

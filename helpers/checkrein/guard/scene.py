@@ -3,7 +3,6 @@
 import os
 import posixpath
 import re
-import sys
 import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -14,6 +13,7 @@ from typing import Literal
 
 from pathspec import GitIgnoreSpec
 
+from ..environment import fold_case
 from .patterns import Index
 from .rules import Rule
 from .text import UNKNOWN, has_wildcard
@@ -25,11 +25,6 @@ _SYSTEM_TEMP = ("/tmp", "/var/tmp", "/dev/shm", "/private/tmp", "/var/folders", 
 
 def inside(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
-
-
-def _fold(path: str) -> str:
-    """macOS opens `Agent.py` as `agent.py`."""
-    return path.lower() if sys.platform == "darwin" else path
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,7 @@ class Scene:
 
     def zone(self, path: str) -> Zone:
         """The innermost known folder decides, so a project under /tmp is still a project."""
-        path = _fold(path)
+        path = fold_case(path)
         for folder, zone in self._zones:
             if inside(path, folder):
                 return zone
@@ -81,22 +76,22 @@ class Scene:
     def is_expendable(self, path: str) -> bool:
         """Whether all that is there may go. A whole temporary folder holds other programs' files, or the project."""
         zone, folder = self.zone(path), path.removesuffix("/*").removesuffix("/**")
-        is_shared = any(inside(known, _fold(folder)) for known, _ in self._zones)
+        is_shared = any(inside(known, fold_case(folder)) for known, _ in self._zones)
         return zone == "free" or (zone == "temporary" and not is_shared)
 
     def guards(self, path: str) -> bool:
         return self.zone(path) == "private" or self.protects(path)
 
     def protects(self, path: str) -> bool:
-        path = _fold(path)
+        path = fold_case(path)
         names = (path[len(root) + 1 :] for root in self._roots if inside(path, root))
         return any(self._spec.match_file(name) or self._spec.match_file(f"{name}/") for name in names if name)
 
     def reaches_landmark(self, path: str, *, whole: bool) -> bool:
         """Whether a wildcard spells out a protected path, or a folder that is changed as a `whole` holds one."""
-        path = _fold(path)
+        path = fold_case(path)
         folder, searches, _ = path.partition("/**/")
-        if searches and folder != _fold(self.real_root):
+        if searches and folder != fold_case(self.real_root):
             return any(inside(landmark, folder) for landmark in self._landmarks)
         if has_wildcard(path):
             pattern = path.replace("/**/", "/")
@@ -110,15 +105,15 @@ class Scene:
         anchored = [pattern for pattern in self.protected if "/" in pattern[:-1]]
         names = [pattern.strip("/") for pattern in anchored if not re.search(r"[*?\[!]", pattern)]
         protected = [f"{root}/{name}" for root in self._roots for name in names]
-        return [_fold(path) for path in (*protected, *(self._real(str(path)) for path in self.private))]
+        return [fold_case(path) for path in (*protected, *(self._real(str(path)) for path in self.private))]
 
     @cached_property
     def _roots(self) -> list[str]:
-        return [_fold(self._real(str(root))) for root in (self.root, *self.other_roots)]
+        return [fold_case(self._real(str(root))) for root in (self.root, *self.other_roots)]
 
     @cached_property
     def _spec(self) -> GitIgnoreSpec:
-        return GitIgnoreSpec.from_lines(map(_fold, self.protected))
+        return GitIgnoreSpec.from_lines(map(fold_case, self.protected))
 
     @cached_property
     def _zones(self) -> list[tuple[str, Zone]]:
@@ -129,7 +124,7 @@ class Scene:
             "outside": [self.home],
             "temporary": (tempfile.gettempdir(), *_SYSTEM_TEMP),
         }
-        zones = [(_fold(self._real(str(path))), zone) for zone, paths in folders.items() for path in paths]
+        zones = [(fold_case(self._real(str(path))), zone) for zone, paths in folders.items() for path in paths]
         return sorted(zones, key=lambda entry: -len(entry[0]))
 
     def _real(self, path: str) -> str:

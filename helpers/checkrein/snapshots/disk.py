@@ -7,8 +7,9 @@ from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
 
+from .entries import UNKEPT
 from .objects import Objects
-from .trees import UNKEPT, Item
+from .trees import Item
 
 MAX_FILE_BYTES = 32 * 2**20
 """A larger file is data, not source, and snapshots only describe it."""

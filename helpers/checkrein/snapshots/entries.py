@@ -2,11 +2,14 @@
 
 import os
 import re
+import stat
 
 from ..record import Value
 
 Tree = str
 """A fingerprint of all the files: equal trees hold equal names, bytes, modes and links."""
+UNKEPT = stat.S_ISVTX
+"""The sticky bit means nothing on a file. Here it marks a blob that only describes one too large or locked to keep."""
 
 # JSON, SQLite and terminals refuse the surrogates by which Python spells a byte that is not UTF-8,
 # so such a byte travels as a private-use character.
@@ -20,6 +23,10 @@ class Entry(Value):
     """The file's type and permissions, as in `st_mode`."""
     blob: str
     """Names its bytes, or a link's target."""
+
+    @property
+    def unkept(self) -> bool:
+        return bool(self.mode & UNKEPT)
 
 
 class Change(Value):

@@ -13,13 +13,13 @@ from pathlib import Path
 from ..errors import CheckreinError
 from . import disk
 from .borrowing import unheld
-from .entries import Tree
+from .entries import UNKEPT, Tree
 from .git import Git
 from .objects import Objects
 from .patterns import Patterns
 from .rules import Rules
 from .survey import read_patterns
-from .trees import UNKEPT, Item, Trees
+from .trees import Item, Trees
 
 _SUBMODULE = 0o160000
 _EXECUTABLE = 0o111

@@ -11,12 +11,10 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from .entries import Entry, Tree
+from .entries import UNKEPT, Entry, Tree
 from .objects import Objects
 
 EMPTY: Tree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
-UNKEPT = stat.S_ISVTX
-"""The sticky bit means nothing on a file. Here it marks a blob that only describes one too large or locked to keep."""
 _ROW = re.compile(rb"([0-7]+) ([^\0]+)\0(.{20})", re.DOTALL)
 
 

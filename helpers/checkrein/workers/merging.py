@@ -6,11 +6,12 @@ from contextlib import AbstractContextManager
 
 from .. import prompts
 from ..errors import CheckreinError
+from ..keeping import keep, patch_beside
 from ..locks import locked
 from ..records.tasks import Plan, Task
 from ..session import Session
 from ..snapshots import Change, Conflict, Copy
-from . import jobs, keeping
+from . import jobs
 from .boundary import Boundary
 from .jobs import Job, Jobs
 
@@ -130,13 +131,10 @@ def _fail_on(session: Session, task: Task, conflicts: Sequence[Conflict], change
 
 
 def _saved(session: Session, task: Task, changes: Sequence[Change], conflicts: Sequence[Conflict]) -> str:
-    """As files too, since a patch holds only text."""
-    folder = keeping.place(session, "scratch", task)
-    keeping.as_patch(session, changes, patch := folder.with_suffix(".patch"))
-    keeping.as_files(session, changes, folder)
+    folder = keep(session, changes, "scratch", f"{session.id}-{task.id}")
     shown = [(conflict, _both_sides(session, conflict)) for conflict in conflicts[:CONFLICTS_SHOWN]]
     paths = [change.path for change in changes]
-    return prompts.text("workers", "unmerged", paths=paths, patch=patch, folder=folder, conflicts=shown)
+    return prompts.text("workers", "unmerged", paths=paths, patch=patch_beside(folder), folder=folder, conflicts=shown)
 
 
 def _both_sides(session: Session, conflict: Conflict) -> str:

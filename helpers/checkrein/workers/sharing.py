@@ -4,12 +4,13 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from ..actions import Actor, Call
+from ..keeping import keep
 from ..record import now
 from ..records.changes import Claim
 from ..records.tasks import Plan, Task
 from ..session import Session
 from ..snapshots import Change
-from . import jobs, keeping, merging
+from . import jobs, merging
 from .boundary import Boundary
 from .jobs import Job, Jobs
 
@@ -59,8 +60,8 @@ def take_back_strays(session: Session, task: Task) -> None:
     if not own:
         return
     # The user may have saved one of them while the worker's command ran.
-    folder = keeping.place(session, "outputs", task)
-    kept = keeping.as_files(session, merging.in_place(session, own), folder)
+    kept = [change for change in merging.in_place(session, own) if not (change.after and change.after.unkept)]
+    folder = keep(session, kept, "outputs", f"{session.id}-{task.id}")
     with session.edit(Jobs) as by_task:
         by_task.reversals += [Change(path=one.path, before=one.after, after=one.before) for one in kept]
     if not (restored := session.snapshots.revert(kept)):

@@ -18,6 +18,7 @@ _NOISE = re.compile(
 )
 _RULED_LINE = re.compile(r"([=_⎯*!-])\1{8,}")
 _GAP = "\n[...]\n"
+_LINE_COMPARED = 2000
 
 # Lines on which a number may be what a test asserted, so that even a duration or a date is kept.
 _ASSERTION = re.compile(r"^E |^\s*+[-+] |(?i:assert|expect|actual|received|\b(?:got|want|left|right)\b)| [!=]= ")
@@ -63,7 +64,7 @@ def excerpt(output: str, limit: int) -> str:
 
 def signature(output: str) -> str:
     """The same for two runs that fail alike, whatever their timings, addresses, temporary paths, seeds and order."""
-    lines = {_steady(line.strip()) for line in set(_NOISE.sub("", plain(output)).split("\n"))} - {""}
+    lines = {_steady(line.strip()[:_LINE_COMPARED]) for line in set(_NOISE.sub("", plain(output)).split("\n"))} - {""}
     return hashlib.sha256("\n".join(sorted(lines)).encode(errors="replace")).hexdigest()
 
 
