@@ -23,7 +23,7 @@ sys.path += [str(TESTS / "agent_zero"), str(TESTS / "acceptance")]
 import scripted_model  # noqa: E402
 from rig import AVAILABLE, PACKAGE, WHY_SKIPPED, Chat, Host, until  # noqa: E402
 from sample import FIXED, RED  # noqa: E402
-from scripted_model import ScriptedModel, call, say, write  # noqa: E402
+from scripted_model import ScriptedModel, call, say, shell, write  # noqa: E402
 
 CHATS = 20
 GATES = 40  # more than the 32 threads that asyncio's own pool can ever have
@@ -82,13 +82,13 @@ async def added(agent, kind):
     own, text = [], f"# {{time.time_ns()}}"
     async def work(**_):
         began = time.perf_counter()
-        if kind != "read":
+        if kind in ("write", "command"):
             pathlib.Path(root, "edited.py").write_text(text)
         own.append(time.perf_counter() - began)
         return Response(text, False)
     name, arguments = "text_editor", dict(action=kind, path="edited.py", content=text)
-    if kind == "command":
-        name, arguments = "code_execution_tool", dict(runtime="terminal", code="formatter .")
+    if code := dict(command="formatter .", grep=f"grep -rn {{time.time_ns()}} . | head").get(kind):
+        name, arguments = "code_execution_tool", dict(runtime="terminal", code=code)
     tool.execute, agent.loop_data.current_tool = work, tool
     began = time.perf_counter()
     await entry.relay(agent, "take_over_tool", name)
@@ -111,18 +111,19 @@ def is_idle(host: Host) -> bool:
 
 
 def mebibytes(host: Host) -> float:
+    until(lambda: is_idle(host), 600)  # the watcher's backlog takes memory too
     return psutil.Process(host.process.pid).memory_info().rss / 2**20
 
 
 @contextmanager
 def open_run(host: Host, model: ScriptedModel, size: int) -> Iterator[Chat]:
-    """A run on a project of that many files, with its first snapshot taken, whose model is still thinking."""
+    """A run on a project of that many files, with its first snapshot taken and a shell open, whose model thinks on."""
     chat, over, asked = host.chat({}), threading.Event(), len(model.requests)
     for part in make_project(host.folder / chat.id, size).iterdir():
         part.rename(chat.root / part.name)
-    model.script(say(before=over.wait))
+    model.script(shell("true"), say(before=over.wait))
     chat.command("flash Measure.", wait=False)
-    until(lambda: len(model.requests) > asked, 300)
+    until(lambda: len(model.requests) > asked + 1, 300)
     chat.run(CALLS, kinds=["command"])
     until(lambda: is_idle(host), 600)  # the host's file watcher looks at every file of the new project
     yield chat
@@ -144,12 +145,12 @@ def measure_size(host: Host, model: ScriptedModel, size: int) -> str:
             milliseconds(lambda: subprocess.run(["git", "status"], cwd=chat.root, capture_output=True))
             for _ in range(REPEATS)
         )
-        read, *writes = (
-            statistics.median(chat.run(CALLS, kinds=[kind] * REPEATS)) for kind in ("read", "write", "command")
+        read, grep, *writes = (
+            statistics.median(chat.run(CALLS, kinds=[kind] * REPEATS)) for kind in ("read", "grep", "write", "command")
         )
         canvas = canvas_state(chat)
     cells = " | ".join(f"{spent:.1f} ({spent / (2 * status + 10):.2f})" for spent in writes)
-    return f"| {size:,} | {status:.1f} | {read:.2f} | {cells} | {canvas:.1f} |"
+    return f"| {size:,} | {status:.1f} | {read:.2f} | {grep:.2f} | {cells} | {canvas:.1f} |"
 
 
 def measure_long_run(host: Host, model: ScriptedModel) -> str:
@@ -214,9 +215,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, Host(folder) as host:
         host.play(model)
         host.chat(RED).ask("Hello.")  # the host fills its caches
-        print("Milliseconds added. In brackets, the share of twice `git status` plus 10 ms (goal: 1).\n")
-        print("| Files | `git status` | Editor read (goal: 1) | Editor write | A command that writes | Canvas state |")
-        print("| --- " * 6 + "|")
+        print(
+            "Milliseconds added (goal for a read: 1). In brackets, the share of twice `git status` plus 10 ms (goal: 1).\n"
+        )
+        print("| Files | `git status` | Editor read | `grep` | Editor write | A command that writes | Canvas state |")
+        print("| --- " * 7 + "|")
         for size in SIZES:
             print(measure_size(host, model, size), flush=True)
         print(f"\n| A long run | Calls 10 to 110 | After {LONG_RUN:,} | Ratio (goal: 1.2) |\n|---|---|---|---|")
