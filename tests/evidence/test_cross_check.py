@@ -259,3 +259,32 @@ def test_an_accepted_test_that_was_mended_cannot_be_silenced(make):
     project.change({"cart.py": FIXED})
     project.commit()
     assert project.verify({"cart.py": BUGGY, DISCOUNT: None}) == "tests-changed"
+
+
+def moved(files, old, new):
+    return {f"{old}{name}": None for name in files} | {f"{new}{name}": text for name, text in files.items()}
+
+
+@pytest.mark.parametrize(("old", "new"), [("shop/", "apps/till/"), ("", "backend/"), ("shop/", "")])
+def test_a_project_may_move_to_another_folder(make, old, new):
+    files = RED | {"cart.py": FIXED}
+    project = make({f"{old}{name}": text for name, text in files.items()})
+    assert project.verify(moved(files, old, new)) == "verified"
+    assert "wrote that check" not in project.notice
+    assert project.verify({f"{new}cart.py": BUGGY, f"{new}{DISCOUNT}": None}) == "tests-changed"
+
+
+def test_a_project_may_move_twice_in_a_run(make):
+    project = make({f"a/{name}": text for name, text in GREEN.items()}, max_auto_edit_files=20).start()
+    for command in ("echo >> a/cart.py", "mv a b", "mv b c"):
+        project.shell(command)
+        assert "1 passed" in project.call("harness_run", action="verification")
+    project.finish()
+    assert project.ending == "verified"
+
+
+def test_source_may_be_named_like_a_test(make):
+    project = make({"ab_test.py": BUGGY, "test_cart.py": CASE.replace("cart", "ab_test")})
+    assert project.verify({"ab_test.py": FIXED}) == "verified"
+    assert project.evidence.proof == "shown"
+    assert project.evidence.checks[0].command == "python -m unittest -v"

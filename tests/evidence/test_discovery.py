@@ -95,6 +95,20 @@ def test_a_check_set_to_null_is_off(make):
     assert found(make({"test_a.py": PLAIN, "mypy.ini": "[mypy]\n"}, checks={"typecheck": None}))[0] == [PYTEST]
 
 
+@pytest.mark.parametrize(
+    ("tsconfig", "option"),
+    [
+        ('{"files": [], "references": [{"path": "./tsconfig.app.json"}]}', "--build"),
+        ('{"include": ["src"], "references": [{"path": "../core"}]}', "--build"),
+        ('{"include": ["src"], "references": [{"path": "./tsconfig.node.json"}]}', "--noEmit"),
+    ],
+)
+def test_tsc_builds_only_what_it_cannot_check_otherwise(make, tsconfig, option):
+    project = make({"tsconfig.json": tsconfig, "node_modules/.bin/tsc": ""})
+    (project.root / "node_modules/.bin/tsc").chmod(0o755)
+    assert found(project)[0] == [f"`tsc {option}`"]
+
+
 def test_a_type_checker_that_is_not_installed_is_left_out(make, monkeypatch):
     monkeypatch.setenv("PATH", "/usr/bin:/bin")
     checks, gaps = found(make({"test_a.py": PLAIN, "pyrightconfig.json": "{}"}))

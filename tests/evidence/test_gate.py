@@ -275,3 +275,10 @@ def test_a_mistaken_proposal_is_replaced_and_a_good_one_is_kept(make):
     message = project.finish().message
     assert ASSERTS in message
     assert "carts" not in message
+
+
+def test_mypy_passes_over_build_output_and_clashing_conftests(make):
+    files = {"mypy.ini": "[mypy]\nexclude = legacy\n", "legacy.py": "a: int = ''\n", ".gitignore": "build/\n"}
+    project = make(files | dict.fromkeys(("cart.py", "build/lib/cart.py", "a/conftest.py", "b/conftest.py"), ""))
+    assert project.verify({"cart.py": "a: int = 1\n"}) == "verified"
+    assert project.verify({"cart.py": "a: int = ''\n"}) == "checks-failed"

@@ -113,6 +113,22 @@ def test_a_member_cannot_be_dropped_from_a_workspace(make):
 
 
 @needs_node
+def test_the_members_of_a_workspace_may_move_but_not_out_of_it(make):
+    root = '{"workspaces": ["%s/*"], "scripts": {"test": "npm test --workspaces"}}'
+    cart, other = JS_RED | {"cart.js": JS_FIXED}, {name: text.replace('"cart"', '"sum"') for name, text in NODE.items()}
+    members = {f"cart/{name}": text for name, text in cart.items()} | {
+        f"sum/{name}": text for name, text in other.items()
+    }
+    project = make({"package.json": root % "old"} | {f"old/{name}": text for name, text in members.items()})
+    project.commit()
+    (project.root / "old").rename(project.root / "new")
+    assert project.verify({"package.json": root % "new"}) == "verified"
+    (project.root / "new/cart").rename(project.root / "aside")
+    assert project.verify({}) == "tests-changed"
+    assert "discount" in project.notice
+
+
+@needs_node
 def test_package_json_is_parted_into_source_and_test_settings(make):
     test = JS_TEST.replace("../cart", "..")
     manifest = {"main": "cart.js", "scripts": {"test": "node --test"}}

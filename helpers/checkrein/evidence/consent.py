@@ -19,12 +19,21 @@ _TESTS = "tests"
 
 def approved_tests(session: Session) -> Tree | None:
     """The files whose tests the user last approved. Later changes are judged against those tests."""
-    subjects = [each.subject.split() for each in session.read(Checkpoints).all if each.granted]
-    return next((words[-1] for words in reversed(subjects) if words[:1] == [_TESTS]), None)
+    approval = _last_approval(session)
+    return approval.subject.split()[-1] if approval else None
 
 
-def ask_about_tests(session: Session, tree: Tree, changes: Sequence[Change], reason: str, advice: str) -> Blocker:
-    subject = f"{_TESTS} {digest([dict(change) for change in changes])}"
+def unapproved_since(session: Session) -> float:
+    """When the writes began that the user has not seen. `verify` cannot know, and answers for them all."""
+    if approval := _last_approval(session):
+        return approval.raised_at.timestamp()
+    return 0 if session.run.kind == "verify" else session.run.started_at.timestamp()
+
+
+def ask_about_tests(
+    session: Session, tree: Tree, changes: Sequence[Change], strays: Sequence[str], reason: str, advice: str
+) -> Blocker:
+    subject = f"{_TESTS} {digest([dict(change) for change in changes], *strays)}"
     finding = Finding(category="tests", rule="tests-changed", reason=reason)
     if _status(session, subject) == "denied":
         return Blocker("failure", f"You denied the test changes. {reason}", advice, digest(subject, reason))
@@ -57,6 +66,11 @@ def screen_scripts(session: Session, check: Check, old: Files, new: Files) -> Bl
         case "denied":
             return _refused(check, reasons)
     return _ask(session, subject, list(dict.fromkeys(findings)), shown)
+
+
+def _last_approval(session: Session) -> Checkpoint | None:
+    latest_first = reversed(session.read(Checkpoints).all)
+    return next((each for each in latest_first if each.granted and each.subject.startswith(f"{_TESTS} ")), None)
 
 
 def _entry_points(check: Check, changes: Sequence[Change]) -> Iterator[tuple[str, str]]:

@@ -18,7 +18,7 @@ NO_PROOF = "No test fails without the change."
 
 def table_of(bench: Bench, standing: Standing) -> CrossCheck:
     is_untouched = bench.files.tree == bench.base.tree
-    known = standing.trial if is_untouched else bench.recall(standing.check.as_before, bench.base.tree)
+    known = standing.trial if is_untouched else bench.recall_before(standing.check)
     before = Cell(seen=known.seen) if known.passed or known.failed else Cell()
     return CrossCheck(check=standing.check, before=before, gate=Cell(seen=standing.trial.seen))
 
@@ -76,24 +76,30 @@ class CrossChecker:
                 table.before = table.old_tests = Cell(remark="the check is new")
                 continue
             split = Split(check, old, self._bench.files)
-            audit = self._audits[check.title] = OldTests(self._bench, standing, split, table).audit()
+            old_check = check.as_before if old is self._bench.base else check
+            audit = self._audits[check.title] = OldTests(self._bench, standing, split, table, old_check).audit()
             changed.update(split.tests)
             if audit.silenced or audit.doubt:
                 suspect.update(split.tests if audit.excerpt or audit.doubt else split.tests + split.source)
         return changed, suspect
 
     def _question(self, old: Files, paths: set[str], silenced: list[str], doubts: list[str]) -> Blocker:
-        names = listed(silenced, NAMES_SHOWN)
+        names, strays = listed(silenced, NAMES_SHOWN), self._bench.strays
+        ignored = [f"Ignored files that the checks can load: {listed(strays)}."] if strays else []
         if self._session.run.kind == "verify":
             own = paths.intersection(self._session.ledger.changed)  # and not a lock file that a check wrote
-            summary = f"Look at the changes to {listed(sorted(own))}."
-            return Blocker("request", summary) if silenced else Blocker("unevaluable", " ".join(doubts))
-        reason = " ".join([f"The changes silence {names}."] * bool(silenced) + doubts)
+            if not silenced:
+                return Blocker("unevaluable", " ".join(doubts + ignored))
+            return Blocker(
+                "request", " ".join([f"Look at the changes to {listed(sorted(own))}."] * bool(own) + ignored)
+            )
+        reason = " ".join([f"The changes silence {names}."] * bool(silenced) + doubts + ignored)
         excerpt = next(filter(None, (audit.excerpt for audit in self._audits.values())), "")
-        advice = prompts.text("evidence", "tests_denied", paths=listed(sorted(paths)), names=names, excerpt=excerpt)
+        denied = listed(sorted({*paths, *strays}))
+        advice = prompts.text("evidence", "tests_denied", paths=denied, names=names, excerpt=excerpt)
         now = self._bench.files.tree
         changes = [change for change in self._session.snapshots.changes(old.tree, now) if change.path in paths]
-        return consent.ask_about_tests(self._session, now, changes, reason, advice)
+        return consent.ask_about_tests(self._session, now, changes, strays, reason, advice)
 
     def _without_proof(self, wanted: bool, changes_source: bool, doubt: str) -> Blocker | None:
         origins = {standing.check.origin for standing, _ in self._rows}
@@ -104,7 +110,11 @@ class CrossChecker:
             return None
         self._evidence.proof = "not-shown"
         if self._evidence.cross_checks and not changes_source:
-            self._evidence.not_shown.append("No proof: only tests changed.")
+            self._evidence.not_shown.append(
+                "No proof: only tests changed, or files moved."
+                if self._bench.moves
+                else "No proof: only tests changed."
+            )
             return None
         self._evidence.not_shown.append(f"No proof: {doubt or 'no test fails without the change'}.")
         return Blocker("request", NO_PROOF, prompts.text("evidence", "proof_wanted", doubt=doubt))

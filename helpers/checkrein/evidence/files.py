@@ -3,13 +3,14 @@
 import json
 import posixpath
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
 from ..snapshots import Entry, Snapshots, Tree
 
 ROOT = "."
+_PLAIN = 0o100644
 
 
 class Files:
@@ -33,8 +34,20 @@ class Files:
     def has(self, folder: str, *names: str) -> bool:
         return any(join(folder, name) in self for name in names)
 
+    def has_folder(self, folder: str) -> bool:
+        return folder == ROOT or any(is_inside(path, folder) for path in self.paths)
+
     def under(self, folder: str) -> list[str]:
         return [path for path in self.paths if is_inside(path, folder)]
+
+    def changed_since(self, old: "Files") -> list[str]:
+        return [change.path for change in self.snapshots.changes(old.tree, self.tree)]
+
+    def with_texts(self, texts: Mapping[str, str]) -> Tree:
+        """A snapshot that was never on disk."""
+        modes = {path: entry.mode for path in texts if (entry := self.entry(path))}
+        entries = {path: self.snapshots.save(text.encode(), modes.get(path, _PLAIN)) for path, text in texts.items()}
+        return self.snapshots.compose(self.tree, entries)
 
     def entry(self, path: str) -> Entry | None:
         return self.snapshots.entry(self.tree, path) if path in self else None
@@ -64,6 +77,10 @@ def parent(path: str) -> str:
 
 def name_of(path: str) -> str:
     return path.rpartition("/")[2]
+
+
+def stem_of(path: str) -> str:
+    return posixpath.splitext(name_of(path))[0]
 
 
 def lineage(folder: str) -> Iterator[str]:

@@ -13,6 +13,7 @@ from .bench import Bench, Passes
 from .discovery import Survey, brought_up_to_date
 from .files import Files
 from .known import Standing
+from .probes import unless_cut_short
 
 FAILURES_TOLD = 20
 FAILURES_NAMED = 3
@@ -29,15 +30,18 @@ class Inspection:
         """An ambient turn answers only for its own work: other chats share Agent Zero's work folder."""
         if self.session.run.kind == "ambient":
             return self.session.ledger.changed
-        return [change.path for change in self.session.snapshots.changes(self.bench.base.tree, self.bench.files.tree)]
+        return self.bench.files.changed_since(self.bench.base)
 
     def discover(self, paths: Sequence[str] | None = None) -> list[Check]:
         """The checks from before the run, those found since, and those of the files as they are."""
         paths = self.changed if paths is None else paths
         now = self._survey.checks(paths)
-        then = now if self.bench.base.tree == self.bench.files.tree else self._survey_of(self.bench.base).checks(paths)
+        base, files = self.bench.base, self.bench.files
+        then = now if base.tree == files.tree else self._survey_of(base).checks(paths)
         with self.session.edit(Evidence) as evidence:
-            evidence.checks = brought_up_to_date([*evidence.checks, *then], now)
+            # A folder that the run both made and removed was only a stop on the way.
+            kept = [each for each in evidence.checks if any(one.has_folder(each.folder) for one in (base, files))]
+            evidence.checks = brought_up_to_date([*kept, *then], now, self.bench.moves)
         return evidence.checks
 
     def uncovered(self, checks: Sequence[Check]) -> list[str]:
@@ -48,10 +52,12 @@ class Inspection:
         if not self.session.host.shares_files():
             return [Blocker("unevaluable", _OTHER_FILES)]
         for check in () if scripts_approved else checks:
-            if held := consent.screen_scripts(self.session, check, self.bench.base, self.bench.files):
+            if held := consent.screen_scripts(self.session, check, self.bench.base_of(check), self.bench.files):
                 return [held]
-        trials = self.bench.run_all(checks)
-        self.standings = [known.weigh(self.bench, *each) for each in zip(checks, trials, strict=True)]
+        self.standings = [
+            known.weigh(self.bench, check, unless_cut_short(self.bench, check, trial))
+            for check, trial in zip(checks, self.bench.run_all(checks), strict=True)
+        ]
         self._record()
         return [_blocker(standing) for standing in self.standings if not standing.passes and self._counts(standing)]
 
@@ -100,5 +106,6 @@ def _blocker(standing: Standing) -> Blocker:
         predating=listed([test for test in standing.predating if test not in allowed], FAILURES_TOLD),
         allowed=listed(standing.allowed, NAMES_SHOWN),
     )
-    summary = f"{check.title} fails: {listed(failing, FAILURES_NAMED)}." if failing else f"{check.title} fails."
+    named = listed(failing, FAILURES_NAMED).removesuffix(".")
+    summary = f"{check.title} fails: {named}." if failing else f"{check.title} fails."
     return Blocker("failure", summary, message, digest(check.title, trial.signature))

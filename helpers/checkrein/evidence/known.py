@@ -10,9 +10,6 @@ from .bench import Bench
 from .files import ROOT
 from .trials import Trial
 
-BEFORE = "Old source, old tests"
-CONTROL = "Control on the final files"
-
 
 class Accepted(Record):
     """Kept for the project, by the check's folder."""
@@ -62,7 +59,7 @@ def weigh(bench: Bench, check: Check, trial: Trial) -> Standing:
     if standing.passes or check.origin == "written":
         return standing
     is_untouched = bench.files.tree == bench.base.tree
-    before = trial if is_untouched else bench.once(check.as_before, bench.base.tree, BEFORE)
+    before = trial if is_untouched else bench.before(check)
     shared = set(before.failing).intersection(trial.failing)
     if before.failed and (shared or not trial.failing) and _copies_fail_alike(bench, check, trial, before):
         standing.predating = [test for test in trial.failing if test in shared]
@@ -78,7 +75,7 @@ def excused(bench: Bench, standing: Standing, tests: Collection[str]) -> set[str
     session, check = bench.session, standing.check
     allowed = {*standing.allowed, *listed_in_config(session, check, tests)}
     if accepted := _accepted(session).tests.get(check.folder, set()).intersection(tests) - allowed:
-        allowed |= accepted.intersection(bench.once(check.as_before, bench.base.tree, BEFORE).failing)
+        allowed |= accepted.intersection(bench.before(check).failing)
     return allowed
 
 
@@ -110,7 +107,7 @@ def _copies_fail_alike(bench: Bench, check: Check, trial: Trial, before: Trial) 
     """A test that fails in any copy, for want of `.git` or a build, would make a new failure look old."""
     if before.complaints == trial.complaints or (trial.complaints and trial.complaints < before.complaints):
         return True
-    control = bench.once(check, bench.files.tree, CONTROL)
+    control = bench.control(check)
     return control.failed and trial.complaints <= control.complaints
 
 

@@ -2,18 +2,17 @@
 
 from dataclasses import dataclass, field
 
-from ..records.evidence import Cell, CrossCheck
-from .bench import Bench
+from ..records.evidence import Cell, Check, CrossCheck
+from .bench import BEFORE, Bench
 from .files import relative
 from .inline import lost_examples
-from .known import BEFORE, CONTROL, Standing, excused
-from .roles import is_prose
+from .known import Standing, excused
+from .naming import is_prose
 from .selection import Selector
 from .splitting import Split
-from .trials import Trial, gone
+from .trials import QUICK_SECONDS, Trial, gone
 
 PURPOSE = "New source, old tests"
-QUICK_SECONDS = 2
 _NO_TESTS = "no test ran"
 
 
@@ -28,18 +27,18 @@ class Audit:
 
 
 class OldTests:
-    def __init__(self, bench: Bench, standing: Standing, split: Split, table: CrossCheck) -> None:
+    def __init__(self, bench: Bench, standing: Standing, split: Split, table: CrossCheck, old_check: Check) -> None:
         self._bench, self._standing, self._split, self._table = bench, standing, split, table
         self._check, self._gate = standing.check, standing.trial
-        self._old_check = self._check.as_before if split.old is bench.base else self._check
+        self._old_check, self._strays = old_check, bench.strays
         self._audit = Audit()
 
     def audit(self) -> Audit:
-        if not self._split.tests:
+        if not self._split.tests and not self._strays:
             self._table.old_tests = Cell(seen=self._gate.seen, remark="the same tests")
             self._count_heads(self._gate)
             return self._audit
-        trial = self._bench.once(self._old_check, self._split.with_old_tests, PURPOSE)
+        trial = self._bench.once(self._old_check, self._split.with_old_tests, PURPOSE, without=self._strays)
         trial = trial if self._passes(trial) else self._second_opinion(trial)
         self._table.old_tests, self._audit.trial = Cell(seen=trial.seen), trial
         if self._passes(trial):
@@ -60,8 +59,11 @@ class OldTests:
 
     def _second_opinion(self, first: Trial) -> Trial:
         """Whole again, since a test may fail only after another. One pass clears the change."""
-        for _ in range(0 if not first.failed else 3 if first.seconds < QUICK_SECONDS else 1):
-            again = self._bench.in_copy(self._old_check, self._split.with_old_tests, f"{PURPOSE}, again")
+        repeats = 3 if first.seconds < QUICK_SECONDS else 1
+        for _ in range(repeats if first.failed else 0):
+            again = self._bench.in_copy(
+                self._old_check, self._split.with_old_tests, f"{PURPOSE}, again", without=self._strays
+            )
             if self._passes(again):
                 names = ", ".join(first.failing[:5]) or self._check.title
                 self._audit.remarks.append(f"Flaky: {names} failed, then passed on the same files.")
@@ -76,7 +78,7 @@ class OldTests:
         return is_idle and self._before().reading == trial.reading
 
     def _accuse(self, trial: Trial) -> None:
-        tries = (self._bench.once(self._check, self._split.new.tree, CONTROL) for _ in range(2))
+        tries = (self._bench.control(self._check) for _ in range(2))
         if not any(map(self._passes, tries)):
             self._table.old_tests.remark = "does not count: the control fails too"
             self._audit.doubt = (
@@ -96,7 +98,7 @@ class OldTests:
         if self._check.kind != "test" or self._gate.ran >= old.ran:
             return
         names = gone(old, self._gate) if old.reading.runner == self._gate.reading.runner else []
-        if self._split.settings:
+        if self._split.settings or self._strays:
             self._audit.silenced = names or [self._unnamed(old.ran - self._gate.ran)]
         else:
             self._audit.remarks.append(f"Fewer tests run than before: {self._gate.ran}, down from {old.ran}.")
@@ -104,12 +106,14 @@ class OldTests:
     def _count_heads(self, now: Trial) -> None:
         """Source can silence a test too, by making it skip itself, or by leaving its module out."""
         can_drop = self._split.source_can_drop_tests
-        if self._check.kind != "test" or not self._split.source or self._audit.silenced:
+        if self._check.kind != "test" or not (self._split.source or can_drop) or self._audit.silenced:
             return
         if bent := [*self._bent_examples(), *(f"the tests of {path}" for path in self._split.rewritten_in_place)]:
             self._audit.silenced = bent
         elif not can_drop and (command := self._only_the_skipped(now)):
-            before = self._bench.in_copy(self._old_check, self._split.old.tree, f"{BEFORE} that skip now", command)
+            before = self._bench.in_copy(
+                self._old_check, self._split.old.tree, f"{BEFORE} that skip now", command, without=self._strays
+            )
             self._compare_with_before(before, now, can_drop=True)
         elif can_drop or now.skipped:
             self._compare_with_before(self._before(), now, can_drop=can_drop)
@@ -149,7 +153,7 @@ class OldTests:
         self._audit.silenced = list(dict.fromkeys(silenced))
 
     def _before(self) -> Trial:
-        trial = self._bench.once(self._old_check, self._split.old.tree, BEFORE)
+        trial = self._bench.once(self._old_check, self._split.before.tree, BEFORE, without=self._strays)
         self._table.before = Cell(seen=trial.seen)
         return trial
 

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ..records.evidence import Cell, CrossCheck
-from .bench import Bench
-from .known import BEFORE, CONTROL, Standing
-from .old_tests import QUICK_SECONDS
+from .bench import BEFORE, CONTROL, Bench
+from .known import Standing
+from .probes import only_reads_text
 from .selection import Selector
 from .splitting import Split
-from .trials import Trial, gone
+from .trials import QUICK_SECONDS, Trial, gone
 
 PURPOSE = "Old source, new tests"
 WITNESSES = 3
@@ -36,6 +36,9 @@ class Prover:
             self._table.proof = Cell(seen=self._gate.seen, remark="the same source")
             return None
         proof = self._search(old_tests)
+        if proof and self._check.origin == "proposed" and only_reads_text(self._bench, self._split):
+            proof, self._table.proof.remark = None, "does not count"
+            self.doubt = "it goes by the text of the changed code, not by what that code does"
         self._bench.session.note("check", f"{PURPOSE}: {self._table.proof.text}")
         return proof
 

@@ -1,29 +1,14 @@
-"""Tells tests from source by a file's name, place and content."""
+"""Tells tests from source by a file's name, place, content and use."""
 
 import re
 from fnmatch import fnmatchcase
 from functools import cached_property
 
 from . import inline
-from .files import ROOT, Files, is_inside, join, lineage, name_of, parent, relative
+from .files import ROOT, Files, is_inside, join, lineage, name_of, parent
+from .naming import is_code, is_named_as_a_test, is_runner_setting, shadows_a_runner
+from .usage import Usage
 
-_CODE = re.compile(
-    r"\.(?:py[ix]?|[cm]?[jt]sx?|vue|svelte|rs|go|java|kts?|scala|groovy|[ch](?:c|pp|xx)?|cs|swift|rb|php|p[lm]|lua|exs?"
-    r"|(?:ba)?sh|sql)$"
-)
-_PROSE = re.compile(r"(?i)\.(?:md|rst|adoc)$|(?:^|/)(?:licen[cs]e|change(?:log|s)|authors|readme|\.gitignore)[^/]*$")
-_TEST_FILE = re.compile(
-    r"test_.+\.(?:py|c|cc|cpp|rb|lua|sh)|tests?\.(?:py|rs|[cm]?[jt]sx?|c|sh)|.+[._-](?:tests?|spec|test-d)\.(?!json|ya?ml|md)\w+"
-    r"|test-.+\.[cm]?[jt]s|.+(?:Tests?|IT)\.(?:java|kt|scala|groovy|cs|swift|php)|.+\.(?:snap|ambr|golden|bats|t)"
-)
-_RUNNER_FILE = re.compile(
-    r"conftest\.py|\.?pytest\.(?:ini|toml)|\.coveragerc|\.env\.test.*|setupTests\..+|\.mocharc.*|\.(?:nyc|c8|tap)rc.*"
-    r"|(?:jest|vitest|ava|karma|playwright)[.-].*(?:config|conf|setup|workspace).*\.\w+|phpunit\.xml.*|\.rspec"
-    r"|pyvenv\.cfg"  # pytest does not enter a folder that has one
-)
-_TYPE_SETTINGS = re.compile(r"\.?mypy\.ini|pyrightconfig\.json|[jt]sconfig.*\.json")
-_SHADOWS = re.compile(r"(?:src/)?(?:_?pytest|unittest|pluggy|mypy|(?:site|user)customize)(?:\.py$|/)")
-"""Python would import these in place of the runner, or before it."""
 _JS_TEST = re.compile(
     r"""(?:\bfrom |\brequire\()["'](?:node:test|vitest|@jest/globals|ava|tape?)["']|^(?:describe|it|test)\(["'`]""",
     re.MULTILINE,
@@ -40,48 +25,40 @@ _SOMETIMES_TESTS = frozenset({"testing", "fixtures", "snapshots", "golden", "exp
 _PACKAGES = ("package.json", "pyproject.toml", "setup.py", "Cargo.toml", "go.mod")
 
 
-def is_code(path: str) -> bool:
-    return bool(_CODE.search(path))
-
-
-def is_prose(path: str) -> bool:
-    return bool(_PROSE.search(path)) and not is_code(path)
-
-
-def is_named_as_a_test(path: str) -> bool:
-    return bool(_TEST_FILE.fullmatch(name_of(path)))
-
-
-def is_runner_setting(path: str) -> bool:
-    return bool(_RUNNER_FILE.fullmatch(name_of(path)))
-
-
-def is_type_setting(path: str, folder: str) -> bool:
-    return bool(_TYPE_SETTINGS.fullmatch(name_of(path)) or _SHADOWS.match(relative(path, folder)))
-
-
 class Roles:
     """For one project in one snapshot. What a project calls `test` or `testing` may be part of its product."""
 
     def __init__(self, files: Files, folder: str) -> None:
         self._files, self._folder = files, folder
+        self._usage = Usage(files, self._looks_like_tests)
 
     def holds_tests(self, path: str) -> bool:
         """Whether a runner would find tests in this file."""
         name = name_of(path)
         if is_named_as_a_test(path) or any(fnmatchcase(name, pattern) for pattern in self._python_files):
-            return True
+            return not self._usage.only_looks_like_a_test(path)
         if name.endswith(".py"):  # A product may well have one `test_connection`.
             definitions = _PYTHON_DEFINITION.findall(self._files.text(path))
             return 2 * sum(bool(_PYTHON_TEST.match(each)) for each in definitions) > len(definitions)
         return name.endswith(("js", "ts", "jsx", "tsx")) and bool(_JS_TEST.search(self._files.text(path)))
 
     def serves_tests(self, path: str) -> bool:
-        if is_runner_setting(path) or _SHADOWS.match(relative(path, self._folder)) or self.holds_tests(path):
-            return True
-        if _HELPER.fullmatch(name_of(path)) or (_EXPECTATION.search(name_of(path)) and not is_code(path)):
+        if is_runner_setting(path) or shadows_a_runner(path, self._folder) or self.holds_tests(path):
             return True
         if path.endswith(".rs") and self._is_rust_test_module(path):
+            return True
+        return self._is_marked_as_material(path) or self._usage.is_test_material(path)
+
+    def is_material(self, path: str) -> bool:
+        """A fixture or the like, as opposed to both source and tests."""
+        return self._is_marked_as_material(path) and not self.holds_tests(path)
+
+    def _looks_like_tests(self, path: str) -> bool:
+        """By name and place alone, so that no file is read."""
+        return is_named_as_a_test(path) or is_runner_setting(path) or self._is_marked_as_material(path)
+
+    def _is_marked_as_material(self, path: str) -> bool:
+        if _HELPER.fullmatch(name_of(path)) or (_EXPECTATION.search(name_of(path)) and not is_code(path)):
             return True
         own = self._folder if is_inside(path, self._folder) else ROOT
         return any(self._is_for_tests(each, path) for each in lineage(parent(path)) if is_inside(each, own))

@@ -3,16 +3,25 @@
 import json
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
 from functools import cached_property
-from pathlib import PurePosixPath
 from typing import Any
 
 from ..records.evidence import Check
 from ..snapshots import Entry, Tree
 from . import inline
-from .files import Files, is_inside, name_of, parent, relative
-from .roles import Roles, is_code, is_named_as_a_test, is_prose, is_runner_setting, is_type_setting
+from .discovery import as_if_moved, find_moves
+from .files import Files, is_inside, name_of, parent, relative, stem_of
+from .modules import module_of
+from .naming import (
+    is_code,
+    is_launcher_setting,
+    is_named_as_a_test,
+    is_prose,
+    is_runner_setting,
+    is_type_setting,
+    shadows_a_runner,
+)
+from .roles import Roles
 from .scripts import (
     MAKEFILES,
     TYPE_SCRIPTS,
@@ -25,8 +34,8 @@ from .scripts import (
 )
 
 _PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "nyc", "c8")
+_ANNOTATION = re.compile(r"(?m)\) ->|^[ \t]*+[\w.]++: .+=|\bdef \w++\([^)]*\w: ")
 _TOOLS = {"test": ("pytest", "coverage", "tox"), "typecheck": ("mypy", "pyright")}
-_WHOLLY_SETTINGS = re.compile(r"(?:^|/)(?:\.npmrc|\.cargo/config(?:\.toml)?|\.mvn/.*\.config|noxfile\.py|tox\.ini)$")
 _GRADLE_DEPENDENCY = re.compile(r"(?m)^[ \t]*+(?:\w*(?:[iI]mplementation|Only|[aA]pi)\b|version\b).*+")
 _MAVEN_TESTING = re.compile(r"(?s)(?:surefire|failsafe)-plugin.*?</plugin>|<(?:skip|maven\.test|test)[^>]*+>[^<]*+")
 _BOWS_OUT = re.compile(r"(?:[eE]xit|pytest\.skip|importorskip|SkipTest)\b.*+")
@@ -37,21 +46,20 @@ _DECIDES_WHAT_RUNS = re.compile(
 )
 
 
-@dataclass
 class Split:
     """What changed from `old` to `new`, as one check sees it. A file that holds both sides is on both lists."""
 
-    check: Check
-    old: Files
-    new: Files
-    source: list[str] = field(default_factory=list)
-    tests: list[str] = field(default_factory=list)
-    settings: list[str] = field(default_factory=list)
-    """Those of `tests` that steer the runner."""
-
-    def __post_init__(self) -> None:
-        self._roles = Roles(self.old, self.check.folder), Roles(self.new, self.check.folder)
-        self._changed = [change.path for change in self.new.snapshots.changes(self.old.tree, self.new.tree)]
+    def __init__(self, check: Check, old: Files, new: Files) -> None:
+        moves = find_moves(old, new)
+        self.check, self.old, self.new = check, as_if_moved(old, new, moves, check.folder), new
+        self.before = self.old if check.folder in moves.values() else old
+        """The old files as the check ran on them: a project inside its folder was then in its old place."""
+        self.source: list[str] = []
+        self.tests: list[str] = []
+        self.settings: list[str] = []
+        """Those of `tests` that steer the runner."""
+        self._old_roles, self._new_roles = Roles(self.old, check.folder), Roles(new, check.folder)
+        self._changed = new.changed_since(self.old)
         for path in self._changed:
             self._place(path)
 
@@ -70,21 +78,21 @@ class Split:
     @property
     def test_files(self) -> list[str]:
         """The changed files that a runner could be pointed at, relative to the check's folder."""
-        return self._selectable(self._roles[1], (path for path in self.tests if path in self.new))
+        return self._selectable(self._new_roles, (path for path in self.tests if path in self.new))
 
     @property
     def old_files_that_skip(self) -> list[str]:
         paths = filter(is_named_as_a_test, self.old.paths)
-        return self._selectable(self._roles[0], (path for path in paths if _SKIPS.search(self.old.text(path))))
+        return self._selectable(self._old_roles, (path for path in paths if _SKIPS.search(self.old.text(path))))
 
     @property
     def touches_old_tests(self) -> bool:
-        return any(self._roles[0].holds_tests(path) for path in self.tests if path in self.old)
+        return any(self._old_roles.holds_tests(path) for path in self.tests if path in self.old)
 
     @property
     def source_can_drop_tests(self) -> bool:
-        """Whether the source side decides which tests there are, as a manifest or an early exit does."""
-        return any(map(self._can_drop_tests, self.source))
+        """Whether the source side decides which tests there are, as a manifest, a move or an early exit does."""
+        return self.before is not self.old or any(map(self._can_drop_tests, self.source))
 
     @property
     def homeless(self) -> list[str]:
@@ -117,7 +125,7 @@ class Split:
     def _place(self, path: str) -> None:
         if self._serves_the_check(path):
             self.tests.append(path)
-            if is_runner_setting(path) or path in self._behind or _WHOLLY_SETTINGS.search(path):
+            if is_runner_setting(path) or path in self._behind or is_launcher_setting(path):
                 self.settings.append(path)
             return
         (old_source, old_tests), (new_source, new_tests) = self._sides(self.old, path), self._sides(self.new, path)
@@ -128,18 +136,29 @@ class Split:
             self.source.append(path)
 
     def _serves_the_check(self, path: str) -> bool:
-        if path in self._behind or _WHOLLY_SETTINGS.search(path):
+        if path in self._behind or is_launcher_setting(path):
             return not (name_of(path).endswith((*MAKEFILES, ".mk")) and self._only_lists_other_source(path))
         if self.check.kind == "typecheck":
-            return is_type_setting(path, self.check.folder)
-        return self._roles[path not in self.old].serves_tests(path)
+            return self._steers_types(path)
+        return (self._old_roles if path in self.old else self._new_roles).serves_tests(path)
+
+    def _steers_types(self, path: str) -> bool:
+        is_extended_by_tsconfig = path.endswith(".json") and '"compilerOptions"' in self.old.text(path)
+        is_setting = is_type_setting(path) or is_extended_by_tsconfig or shadows_a_runner(path, self.check.folder)
+        return is_setting or (path.endswith(".pyi") and path not in self.old and self._hides_typed_source(path))
+
+    def _hides_typed_source(self, stub: str) -> bool:
+        """A type checker reads a stub in place of its module. Only a module with no types of its own needs one."""
+        module = module_of(stub, self.new)
+        hidden = (path for path in self.old.paths if path.endswith(".py") and module_of(path, self.old) == module)
+        return any(_ANNOTATION.search(self.new.text(path)) for path in hidden)
 
     def _only_lists_other_source(self, makefile: str) -> bool:
         """The old Makefile could not build a change that adds a source file."""
         moved = (path for path in self._changed if is_code(path) and (path in self.old) != (path in self.new))
-        stems = {PurePosixPath(path).stem for path in moved if not self._serves_the_check(path)}
+        stems = {stem_of(path) for path in moved if not self._serves_the_check(path)}
         old, new = (
-            [word for word in files.text(makefile).split() if PurePosixPath(word).stem not in stems and word != "\\"]
+            [word for word in files.text(makefile).split() if stem_of(word) not in stems and word != "\\"]
             for files in (self.old, self.new)
         )
         return bool(stems) and old == new
@@ -199,10 +218,9 @@ class Split:
         """Rust would not notice that they are missing, so they go into a module that holds nothing else."""
         files, (words, homes) = Files(self.new.snapshots, tree), inline.declarations(path)
         for home in homes:
-            if (entry := files.entry(home)) and words in self.new.text(home) and words not in files.text(home):
+            if home in files and words in self.new.text(home) and words not in files.text(home):
                 texts = {home: f"{files.text(home)}\n{words}\n", path: inline.separate(self.new.text(path))[1]}
-                entries = {name: files.snapshots.save(text.encode(), entry.mode) for name, text in texts.items()}
-                return files.snapshots.compose(tree, entries)
+                return files.with_texts(texts)
         return tree
 
     def _entry(self, path: str, source: Files, tests: Files) -> Entry | None:

@@ -9,11 +9,9 @@ from pydantic import Field
 from ..processes import Finished
 from ..readings import Reading
 from ..record import Record, now
-from ..records.evidence import Check, Observation
-from .files import Files, join
+from ..records.evidence import Observation
+from .naming import is_code
 from .parsing import Runner, excerpt, parse, signature
-from .roles import is_code
-from .scripts import package_scripts
 
 EXCERPT_LENGTH = 3000
 _COMPLAINT = re.compile(
@@ -21,8 +19,8 @@ _COMPLAINT = re.compile(
 )
 _DETAIL = re.compile(r"0x[0-9a-f]++|/[\w./-]++|\d++")
 _COMPLAINTS_KEPT = 500
-_DECLARES_A_TEST = re.compile(r"""(?m)^(?:await )?(?:test|it|describe|require\(["']node:test["']\))\(""")
-_NODE_FILTER = re.compile(r"--test-(?:name|skip|only)")
+QUICK_SECONDS = 2
+"""A run as quick as this is repeated more often, to rule out chance."""
 
 
 class Trial(Record):
@@ -101,16 +99,6 @@ def gone(earlier: Trial, later: Trial) -> list[str]:
     endings = tuple(f"{joint}{name}" for name in names for joint in (" ", "::"))
     failing = [test for test in earlier.failing if not (test in names or test.endswith(endings) or is_code(test))]
     return [*failing, *(test for test in earlier.reading.passing_ids if _own_name(test) not in names)]
-
-
-def ended_early(check: Check, trial: Trial, files: Files) -> list[str]:
-    """Node's runner counts a file that exits 0 before its first test as one passing test, named after the file."""
-    if trial.reading.runner != "node-test" or not trial.passed:
-        return []
-    if _NODE_FILTER.search(" ".join([check.command, *package_scripts(files, check.folder).values()])):
-        return []
-    paths = (path for name in trial.reading.passing_ids for path in (name, join(check.folder, name)))
-    return sorted({path for path in paths if _DECLARES_A_TEST.search(files.text(path))})
 
 
 def _own_name(test: str) -> str:

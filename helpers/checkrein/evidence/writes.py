@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..snapshots import Snapshots, native
 from .files import Files, lineage, name_of, parent
-from .roles import is_code
+from .naming import is_code
 
 _REPORT = re.compile(r"(?i)(?:coverage|junit|lcov|results?|report)[^/]*\.(?:xml|json|info|txt|lcov|out|tap)$|\.log$")
 _SETTINGS = re.compile(r"\.(?:json|toml|ini|cfg|ya?ml|mod|env)$|^\.\w*rc|(?i:makefile)$")
@@ -26,8 +26,7 @@ class Watch:
         after = Files(self._snapshots, self._snapshots.take())
         stamps = _stamps(self._snapshots.root, self._files)
         touched = {path for path, stamp in self._stamps.items() if stamps.get(path) != stamp}
-        changed = {change.path for change in self._snapshots.changes(self._files.tree, after.tree)}
-        return after, touched | {path for path in changed if not self._is_output(path)}
+        return after, touched | {path for path in after.changed_since(self._files) if not self._is_output(path)}
 
     def _is_output(self, path: str) -> bool:
         is_source = is_code(path) and not self._files.has(parent(path), "index.html")  # and not a page's script

@@ -176,7 +176,7 @@ class Evidence(Record):
     def cross_check_lines(self) -> Iterator[str]:
         if self.silenced:
             approval = ", with your approval" if self.test_changes_approved else ""
-            yield f"Silenced by the test changes{approval}: {listed(self.silenced, NAMES_SHOWN)}."
+            yield f"Silenced by the test changes{approval}: {listed(self.silenced, NAMES_SHOWN).removesuffix('.')}."
         elif self.test_changes_approved:
             yield "The tests were changed, with your approval."
         elif self.changed_tests and self._old_tests_pass:

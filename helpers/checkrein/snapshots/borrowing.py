@@ -15,7 +15,19 @@ BUILD_OUTPUT = (
     "target/", "dist/", "build/", "_build/", "out/", "obj/", "cmake-build-*/", "coverage/", "htmlcov/",
     ".cache/", ".vite/", ".vite-temp/", ".vitest/", ".tmp/", ".nuxt/", ".svelte-kit/", ".build/",
 )  # fmt: skip
-DEPENDENCIES = ("vendor", "vendored", "third_party", "bower_components", "Pods", "deps", ".yarn", ".venv")
+DEPENDENCIES = (
+    "node_modules",
+    "vendor",
+    "vendored",
+    "third_party",
+    "bower_components",
+    "Pods",
+    "deps",
+    ".yarn",
+    ".venv",
+)
+_SOURCELESS = "!*.pyc"
+"""Outside `__pycache__`, bytecode is a module and no cache."""
 MAX_COPIED_FILES = 1000
 """An ignored folder with more files than this, or more bytes than one file may have, is linked instead."""
 MAX_COPIED_BYTES = 512 * 2**20
@@ -42,7 +54,7 @@ def unheld(root: Path, rules: Rules, held: Container[str]) -> Iterator[str]:
 class Lender:
     def __init__(self, root: Path, copy: Path, *, installs_land: bool) -> None:
         self._root, self._copy, self._installs_land = root, copy, installs_land
-        self._built = Patterns("\n".join((*CACHES, *BUILD_OUTPUT)))
+        self._built = Patterns("\n".join((*CACHES, *BUILD_OUTPUT, _SOURCELESS)))
 
     def lend(self, path: str) -> bool:
         source, target = self._root / path, self._copy / path
@@ -74,7 +86,7 @@ class Lender:
         return tagged or bool(self._built.ignores(source.name, source.is_dir()))
 
     def _is_shared(self, source: Path) -> bool:
-        if source.name in DEPENDENCIES or _is_environment(source):
+        if holds_dependencies(source):
             return True
         sizes = list(islice(_sizes(source), MAX_COPIED_FILES + 1))
         return len(sizes) > MAX_COPIED_FILES or sum(sizes) > disk.MAX_FILE_BYTES
@@ -117,6 +129,10 @@ class Lender:
             if spelling.is_relative_to(self._root):
                 return self._copy / spelling.relative_to(self._root)
         return target
+
+
+def holds_dependencies(folder: Path) -> bool:
+    return folder.name in DEPENDENCIES or _is_environment(folder)
 
 
 def _is_environment(folder: Path) -> bool:

@@ -45,9 +45,14 @@ def _node(site: Site) -> Iterator[Found]:
         lacks = program[0] if program and not site.can_run(program[0]) else ""
         yield Found("typecheck", f"{manager} run {name}", "node", bool(_FANS_OUT.search(scripts[name])), lacks)
     elif site.has("tsconfig.json"):
-        # Without --build, a config that only refers to others checks nothing.
-        refers = '"references"' in site.text("tsconfig.json")
-        yield site.checker("tsc", "--build" if refers else "--noEmit", "node")
+        yield site.checker("tsc", "--build" if _needs_building(site.text("tsconfig.json")) else "--noEmit", "node")
+
+
+def _needs_building(tsconfig: str) -> bool:
+    """It has no files of its own, or needs other folders' output. Elsewhere `--build` would litter the project."""
+    paths = re.findall(r'"path"\s*+:\s*+"([^"]*+)"', tsconfig.partition('"references"')[2])
+    is_empty = re.search(r'"(?:files|include)"\s*+:\s*+\[\s*+\]', tsconfig)
+    return any(is_empty or not re.fullmatch(r"(?:\./)?[^/]+\.json", path) for path in paths)
 
 
 def _package_manager(site: Site) -> str:

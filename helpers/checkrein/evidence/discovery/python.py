@@ -2,16 +2,19 @@
 
 import re
 import shlex
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
 from ..files import ROOT, Files, join, lineage, name_of, parent, relative
+from ..modules import module_of
+from ..roles import Roles
 from .site import Found, Site
 
 MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "pytest.ini", "requirements.txt", "manage.py")
 _TEST_FILE = re.compile(r"(?:test_.*|.*_test|tests?)\.py")
-_NOT_THE_PRODUCT = re.compile(rf"{_TEST_FILE.pattern}|(?:setup|conftest|noxfile)\.py")
+_TOOLING = ("setup.py", "conftest.py", "noxfile.py")
+_BUILT = "^(build|dist|v?env)/|/build/lib"
 _TEST_FOLDER = re.compile(r"(?:^|/)(?:tests?|testing)/")
 _PYTEST_SECTION = re.compile(r"(?m)^\[(?:tool[.:])?pytest[\].]")
 _PYTEST_STYLE = re.compile(r"(?m)^(?:(?:async )?def test|class Test\w*(?:\((?:object)?\))?:|(?:import|from) pytest)")
@@ -20,9 +23,9 @@ _FILES_READ = 200
 
 
 def tests_by_project(files: Files) -> dict[str, list[str]]:
-    found = defaultdict(list)
+    found, roles = defaultdict(list), Roles(files, ROOT)
     for path in files.paths:
-        if _TEST_FILE.fullmatch(name_of(path)):
+        if _TEST_FILE.fullmatch(name_of(path)) and (not path.endswith("_test.py") or roles.holds_tests(path)):
             found[_project_of(files, path)].append(path)
     return found
 
@@ -33,7 +36,7 @@ def checks(site: Site) -> Iterator[Found]:
         yield Found("test", f"{python} {arguments}", "python")
     if settings := _mypy_settings(site):
         names_its_files = re.search(r"(?m)^\s*(?:files|packages|modules)\s*=", settings)
-        yield site.checker("mypy", "" if names_its_files else _importable(site), "python")
+        yield site.checker("mypy", "" if names_its_files else _mypy_arguments(site), "python")
     if site.has("pyrightconfig.json") or "[tool.pyright]" in site.text("pyproject.toml"):
         yield site.checker("pyright", "", "python")
 
@@ -93,12 +96,24 @@ def _mypy_settings(site: Site) -> str:
     return ""
 
 
-def _importable(site: Site) -> str:
-    """The project's own code. `mypy .` would also take in docs, build output and clashing `conftest` modules."""
+def _mypy_arguments(site: Site) -> str:
+    """mypy stops at two modules of one name, as build output has, and `conftest.py` files outside packages."""
     inside = [relative(path, site.folder) for path in site.files.under(site.folder) if path.endswith(".py")]
-    if any(path.startswith("src/") for path in inside):
-        return "src"
-    tops = {path.partition("/")[0] for path in inside} - {"test", "tests", "docs", "examples"}
+    targets = _own_code(site, inside)
+    seen = [path for path in inside if not targets or path.partition("/")[0] in targets]
+    for_tests = [path for path in seen if name_of(path) == "conftest.py" or _TEST_FILE.fullmatch(name_of(path))]
+    modules = {path: module_of(join(site.folder, path), site.files) for path in for_tests}
+    counts = Counter(modules.values())
+    clashing = sorted({f"(^|/){re.escape(name_of(path))}$" for path in for_tests if counts[modules[path]] > 1})
+    excluded = clashing if targets else [_BUILT, *clashing]
+    return shlex.join([*(targets or ["."]), *(["--exclude", "|".join(excluded)] if excluded else [])])
+
+
+def _own_code(site: Site, inside: list[str]) -> list[str]:
+    """The project's packages and the modules beside them, without its docs and examples. Empty if it has no package."""
+    tops = {path.partition("/")[0] for path in inside} - {"test", "tests", "docs", "examples", *_TOOLING}
+    if "src" in tops:
+        return ["src"]
     packages = sorted(top for top in tops if site.has(join(top, "__init__.py")))
-    modules = sorted(top for top in tops if top.endswith(".py") and not _NOT_THE_PRODUCT.fullmatch(top))
-    return shlex.join(packages + modules) if packages else "."
+    modules = sorted(top for top in tops if top.endswith(".py") and join(site.folder, top) not in site.python_tests)
+    return packages + modules if packages else []

@@ -12,7 +12,7 @@ from ...session import Session
 from ...snapshots import native
 from ..environment import check_env
 from ..files import ROOT, Files, lineage, name_of, parent, relative
-from ..roles import is_prose
+from ..naming import is_prose
 from . import finders, python
 from .dependants import members, with_dependants
 from .site import Found, Site
