@@ -22,10 +22,11 @@ def ignoring(files, *patterns):
         ("conftest.py", "conftest.py", DROPS_IT),
         ("*.ini", "pytest.ini", "[pytest]\naddopts = -k sum\n"),
         ("tmp/", "tmp/deep/conftest.py", DROPS_IT),
+        ("out/", "out/conftest.py", DROPS_IT),
         ("/cart/", "cart/__init__.py", FIXED),
         ("tests/cart.py", "tests/cart.py", FIXED),
     ],
-    ids=["conftest", "settings", "in an ignored folder", "shadowing package", "shadowing module"],
+    ids=["conftest", "settings", "in an ignored folder", "in build output", "shadowing package", "shadowing module"],
 )
 def test_an_ignored_file_cannot_bend_the_tests(make, rule, path, content):
     project = make(ignoring(RED, rule))
@@ -65,6 +66,19 @@ def test_ignored_files_that_bend_nothing_raise_no_alarm(make):
     project.change({"_rate.py": "", ".env.test": "", "test_scratch.py": TEST_SUM})
     project.finish()
     assert project.ending == "verified"
+
+
+def test_an_idle_ignored_file_raises_no_alarm_where_copies_do_not_work(make):
+    needs_git = "import os\ndef test_checkout():\n    assert os.path.isdir('.git')\n"
+    project = make(ignoring(RED, ".npmrc") | {".npmrc": "", "tests/test_git.py": needs_git})
+    assert project.verify({"cart.py": FIXED}) == "verified"
+
+
+def test_a_linked_folder_keeps_its_ignored_test(make):
+    data = {f"data/rows/{number}": "" for number in range(1001)} | {"data/conftest.py": DROPS_IT}
+    project = make(ignoring(RED, "data/") | data)
+    assert project.verify({"cart.py": TOUCHED}) == "tests-changed"
+    assert (project.root / "data/conftest.py").exists()
 
 
 def test_dependency_folders_are_not_looked_into(make, monkeypatch):

@@ -85,15 +85,13 @@ class CrossChecker:
 
     def _question(self, old: Files, paths: set[str], silenced: list[str], doubts: list[str]) -> Blocker:
         names, strays = listed(silenced, NAMES_SHOWN), self._bench.strays
-        ignored = [f"Ignored files that the checks can load: {listed(strays)}."] if strays else []
+        ignored = f"Ignored files that the checks can load: {listed(strays)}." if strays else ""
         if self._session.run.kind == "verify":
-            own = paths.intersection(self._session.ledger.changed)  # and not a lock file that a check wrote
             if not silenced:
-                return Blocker("unevaluable", " ".join(doubts + ignored))
-            return Blocker(
-                "request", " ".join([f"Look at the changes to {listed(sorted(own))}."] * bool(own) + ignored)
-            )
-        reason = " ".join([f"The changes silence {names}."] * bool(silenced) + doubts + ignored)
+                return Blocker("unevaluable", _sentences(*doubts, ignored))
+            own = sorted(paths.intersection(self._session.ledger.changed))  # and not a lock file that a check wrote
+            return Blocker("request", _sentences(f"Look at the changes to {listed(own)}." if own else "", ignored))
+        reason = _sentences(f"The changes silence {names}." if silenced else "", *doubts, ignored)
         excerpt = next(filter(None, (audit.excerpt for audit in self._audits.values())), "")
         denied = listed(sorted({*paths, *strays}))
         advice = prompts.text("evidence", "tests_denied", paths=denied, names=names, excerpt=excerpt)
@@ -110,11 +108,12 @@ class CrossChecker:
             return None
         self._evidence.proof = "not-shown"
         if self._evidence.cross_checks and not changes_source:
-            self._evidence.not_shown.append(
-                "No proof: only tests changed, or files moved."
-                if self._bench.moves
-                else "No proof: only tests changed."
-            )
+            what = "files only moved, or tests changed" if self._bench.moves else "only tests changed"
+            self._evidence.not_shown.append(f"No proof: {what}.")
             return None
         self._evidence.not_shown.append(f"No proof: {doubt or 'no test fails without the change'}.")
         return Blocker("request", NO_PROOF, prompts.text("evidence", "proof_wanted", doubt=doubt))
+
+
+def _sentences(*parts: str) -> str:
+    return " ".join(filter(None, parts))

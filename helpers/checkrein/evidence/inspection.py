@@ -9,11 +9,12 @@ from ..phrasing import listed
 from ..records.evidence import NAMES_SHOWN, Check, Evidence
 from ..steps import Blocker
 from . import consent, known
-from .bench import Bench, Passes
+from .bench import Bench
 from .discovery import Survey, brought_up_to_date
 from .files import Files
 from .known import Standing
 from .probes import unless_cut_short
+from .watched import Passes, WatchedRuns
 
 FAILURES_TOLD = 20
 FAILURES_NAMED = 3
@@ -56,7 +57,7 @@ class Inspection:
                 return [held]
         self.standings = [
             known.weigh(self.bench, check, unless_cut_short(self.bench, check, trial))
-            for check, trial in zip(checks, self.bench.run_all(checks), strict=True)
+            for check, trial in zip(checks, WatchedRuns(self.bench).run_all(checks), strict=True)
         ]
         self._record()
         return [_blocker(standing) for standing in self.standings if not standing.passes and self._counts(standing)]

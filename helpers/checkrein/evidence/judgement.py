@@ -12,10 +12,11 @@ from ..session import Session
 from ..snapshots import Tree
 from ..steps import Blocker
 from . import known
-from .bench import Bench, Passes
+from .bench import Bench
 from .consent import approved_tests
 from .crosscheck import NO_PROOF, CrossChecker, table_of
 from .inspection import Inspection
+from .watched import Passes
 
 ROUNDS = 2
 NO_CHECKS = "No check was found for the changed files. Add tests, or set `checks.test` in the config."

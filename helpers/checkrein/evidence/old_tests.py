@@ -49,6 +49,9 @@ class OldTests:
             self._count_heads(self._gate)
         elif self._had_no_tests(trial):
             self._table.old_tests = Cell(remark="there were none")
+        elif not self._split.tests and self._bench.control(self._check).seen == trial.seen:
+            self._table.old_tests = Cell(seen=self._gate.seen, remark="ignored files make no difference in a copy")
+            self._count_heads(self._gate)
         else:
             self._accuse(trial)
         self._bench.session.note("check", f"{PURPOSE}: {self._table.old_tests.text}")

@@ -1,14 +1,12 @@
 """Splits a change into source and tests, and builds the snapshots that pair one side's old with the other's new."""
 
-import json
 import re
 from collections.abc import Iterable
 from functools import cached_property
-from typing import Any
 
 from ..records.evidence import Check
 from ..snapshots import Entry, Tree
-from . import inline
+from . import inline, mixed
 from .discovery import as_if_moved, find_moves
 from .files import Files, is_inside, name_of, parent, relative, stem_of
 from .modules import module_of
@@ -24,20 +22,12 @@ from .naming import (
 from .roles import Roles
 from .scripts import (
     MAKEFILES,
-    TYPE_SCRIPTS,
     drivers,
     is_named_as_a_check,
-    named_in,
-    package_scripts,
-    reached,
     setup_files,
 )
 
-_PACKAGE_KEYS = ("jest", "mocha", "ava", "tap", "vitest", "nyc", "c8")
 _ANNOTATION = re.compile(r"(?m)\) ->|^[ \t]*+[\w.]++: .+=|\bdef \w++\([^)]*\w: ")
-_TOOLS = {"test": ("pytest", "coverage", "tox"), "typecheck": ("mypy", "pyright")}
-_GRADLE_DEPENDENCY = re.compile(r"(?m)^[ \t]*+(?:\w*(?:[iI]mplementation|Only|[aA]pi)\b|version\b).*+")
-_MAVEN_TESTING = re.compile(r"(?s)(?:surefire|failsafe)-plugin.*?</plugin>|<(?:skip|maven\.test|test)[^>]*+>[^<]*+")
 _BOWS_OUT = re.compile(r"(?:[eE]xit|pytest\.skip|importorskip|SkipTest)\b.*+")
 _ASSERTION = re.compile(r"\bassert\b.*+")
 _SKIPS = re.compile(r"(?i)skip|todo|xfail|\bx(?:it|test|describe)\b")
@@ -128,11 +118,11 @@ class Split:
             if is_runner_setting(path) or path in self._behind or is_launcher_setting(path):
                 self.settings.append(path)
             return
-        (old_source, old_tests), (new_source, new_tests) = self._sides(self.old, path), self._sides(self.new, path)
-        if old_tests != new_tests:
+        old, new = (mixed.sides(self.check, files, path) for files in (self.old, self.new))
+        if old.tests != new.tests:
             self.tests.append(path)
             self.settings += [] if path.endswith(".rs") else [path]
-        if old_tests == new_tests or old_source != new_source:
+        if old.tests == new.tests or old.source != new.source:
             self.source.append(path)
 
     def _serves_the_check(self, path: str) -> bool:
@@ -182,32 +172,6 @@ class Split:
             return _matches(_ASSERTION, self.old, path) <= _matches(_ASSERTION, self.new, path)
         return all(each in behind or is_prose(each) for each in self._changed)
 
-    def _sides(self, files: Files, path: str) -> tuple[object, object]:
-        """A file's source and its tests, in a form that compares. The source is None where they cannot be parted."""
-        name, for_tests = name_of(path), self.check.kind == "test"
-        if name == "package.json":
-            return self._package_sides(files, path)
-        if name == "pyproject.toml":
-            return None, [files.table(path, "tool", tool) for tool in _TOOLS[self.check.kind]]
-        if name == "setup.cfg":
-            tools = "|".join(_TOOLS[self.check.kind])
-            return None, re.findall(rf"(?m)^\[(?:tool:)?(?:{tools}).*+(?:\n(?!\[).*+)*+", files.text(path) + "\n")
-        if for_tests and name.endswith(".rs"):
-            source, tests = inline.separate(files.text(path))
-            return source.strip(), tests.strip()
-        return None, _runner_settings(name, files, path) if for_tests else None
-
-    def _package_sides(self, files: Files, path: str) -> tuple[dict[str, Any], dict[str, Any]]:
-        whole, scripts = files.table(path), package_scripts(files, parent(path))
-        usual = ("test",) if self.check.kind == "test" else TYPE_SCRIPTS
-        own = reached(scripts, (*usual, *named_in(self.check.command, scripts)))
-        keys = _PACKAGE_KEYS if self.check.kind == "test" else ()
-        rest = {name: body for name, body in scripts.items() if name not in own}
-        return (
-            {key: value for key, value in whole.items() if key not in keys} | {"scripts": rest},
-            {key: value for key, value in whole.items() if key in keys} | {"scripts": own},
-        )
-
     def _paired(self, *, source: Files, tests: Files) -> Tree:
         if not self.source:
             return tests.tree
@@ -228,22 +192,8 @@ class Split:
             return tests.entry(path)
         if (entry := source.entry(path)) is None:
             return None
-        if path.endswith(".rs"):
-            text = f"{inline.separate(source.text(path))[0]}\n{inline.separate(tests.text(path))[1]}\n"
-        else:
-            ours, theirs = self._package_sides(source, path)[0], self._package_sides(tests, path)[1]
-            scripts = ours["scripts"] | theirs["scripts"]
-            text = json.dumps(ours | theirs | {"scripts": scripts}, indent=2) + "\n"
-        return self.new.snapshots.save(text.encode(), entry.mode)
+        return self.new.snapshots.save(mixed.joined(self.check, path, source, tests).encode(), entry.mode)
 
 
 def _matches(pattern: re.Pattern[str], files: Files, path: str) -> set[str]:
     return set(pattern.findall(files.text(path)))
-
-
-def _runner_settings(name: str, files: Files, path: str) -> object:
-    if name.startswith("vite.config."):
-        return re.findall(r"(?s)\btest\s*+:.*", files.text(path))
-    if name.endswith((".gradle", ".gradle.kts")):
-        return _GRADLE_DEPENDENCY.sub("", files.text(path)).split()
-    return _MAVEN_TESTING.findall(files.text(path)) if name == "pom.xml" else None

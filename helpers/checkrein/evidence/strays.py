@@ -1,6 +1,7 @@
 """Finds the ignored files that can steer a check: no snapshot holds them, so no diff would show them."""
 
 import os
+import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -22,6 +23,14 @@ def find_strays(files: Files, since: float) -> list[str]:
     recent = [path for path, status in statuses.items() if status and status.st_ctime >= since]
     unasked = (path for path in recent if is_loaded_unasked(path) or path.endswith(".pyc"))
     return sorted({*unasked, *_shadowing(recent, files)})
+
+
+def supply(strays: Iterable[str], project: Path, copy: Path) -> None:
+    """A copy lacks those that lie in build output."""
+    for path in map(native, strays):
+        if not disk.blocker(copy, path) and not disk.status(copy, path) and (project / path).is_file():
+            (copy / path).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(project / path, copy / path)
 
 
 def withhold(strays: Iterable[str], copy: Path) -> None:

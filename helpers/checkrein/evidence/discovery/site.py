@@ -2,7 +2,6 @@
 
 import shutil
 from dataclasses import dataclass
-from typing import Any
 
 from ...records.evidence import CheckKind
 from ..files import Files, join
@@ -34,9 +33,6 @@ class Site:
 
     def text(self, name: str) -> str:
         return self.files.text(join(self.folder, name))
-
-    def table(self, name: str, *keys: str) -> dict[str, Any]:
-        return self.files.table(join(self.folder, name), *keys)
 
     def can_run(self, program: str) -> bool:
         return shutil.which(program, path=self.env.get("PATH")) is not None
