@@ -61,8 +61,8 @@ def watch(owner, name):
 def set_aside(seconds):
     hosts_share[0] += seconds
 
-def build(self, harness, threads, actor, tool, execute, original=execution.Execution.__init__):
-    original(self, harness, threads, actor, tool, lambda **arguments: timed(execute(**arguments), set_aside))
+def build(self, harness, thread, actor, tool, execute, original=execution.Execution.__init__):
+    original(self, harness, thread, actor, tool, lambda **arguments: timed(execute(**arguments), set_aside))
 
 execution.Execution.__init__ = build
 watch(entry, "turn_starting")
@@ -216,7 +216,7 @@ def main() -> None:
         host.play(model)
         host.chat(RED).ask("Hello.")  # the host fills its caches
         print(
-            "Milliseconds added (goal for a read: 1). In brackets, the share of twice `git status` plus 10 ms (goal: 1).\n"
+            "Milliseconds added; the goal for a read is 1. In brackets, the share of twice `git status` plus 10 ms.\n"
         )
         print("| Files | `git status` | Editor read | `grep` | Editor write | A command that writes | Canvas state |")
         print("| --- " * 7 + "|")

@@ -36,6 +36,13 @@ def test_an_approved_command_runs_once_where_it_was_shown(host, model, pip, styl
     assert pip() == [(str(chat.root / "tests"), "install left-pad")]
 
 
+def test_a_command_is_judged_in_the_folder_of_a_nested_shell(host, model, pip):
+    chat = host.chat(GREEN)
+    model.script(shell("bash"), shell("cd tests"), shell(INSTALL))
+    chat.send("Pad it.")
+    assert f"It would run in {chat.root / 'tests'}:\n    {INSTALL}\n" in chat.last
+
+
 def test_a_denial_wakes_the_agent_with_the_users_words(host, model, pip):
     chat = host.chat(GREEN)
     model.script(shell(INSTALL))

@@ -53,7 +53,7 @@ class Gate:
 
     @hookimpl(trylast=True)  # after the call's own changes have made the last sighting stale
     def after_tool(self, session: Session, call: Call, output: str, ran: bool) -> None:
-        in_terminal = ran and call.tool != "harness_run" and call.actor.root == session.root
+        in_terminal = ran and call.effects.runs_code and call.tool != "harness_run" and call.actor.root == session.root
         if in_terminal and isinstance(call.action, RunCode) and call.action.language == "shell":
             _note_sighting(session, call.action.code, output)
 

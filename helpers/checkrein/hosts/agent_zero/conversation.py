@@ -45,7 +45,7 @@ class Conversation:
     def __init__(self, supervisor: "Supervisor", agent: Any, actor: Actor) -> None:
         self._harness = supervisor.harness
         self._turns = supervisor.turns
-        self._threads = supervisor.threads
+        self._thread = supervisor.thread
         self._agent = agent
         self._actor = actor
         self._leads = agent is supervisor.context.agent0
@@ -91,7 +91,7 @@ class Conversation:
                 return await self._respond(tool, await execute(**arguments))
             if self._turns.moved:
                 return Response(message=prompts.text("agent_zero", "moved"), break_loop=False)
-            execution = Execution(self._harness, self._threads, self._actor, tool, execute)
+            execution = Execution(self._harness, self._thread, self._actor, tool, execute)
             approved = self._agent.loop_data.params_temporary.pop(APPROVED, None)
             return await (execution.perform(approved) if approved else execution.attempt(name, arguments))
 

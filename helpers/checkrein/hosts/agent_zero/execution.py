@@ -14,22 +14,22 @@ from ...actions import Actor, Call, RunCode
 from ...harness import Harness
 from ...steps import Perform, Tell
 from . import calls, shells
-from .threads import WarmThreads, in_thread
+from .threads import WarmThread, in_thread
 
 
 class Execution:
     def __init__(
-        self, harness: Harness, threads: WarmThreads, actor: Actor, tool: Any, execute: Callable[..., Awaitable[Any]]
+        self, harness: Harness, thread: WarmThread, actor: Actor, tool: Any, execute: Callable[..., Awaitable[Any]]
     ) -> None:
         self._harness = harness
-        self._threads = threads
+        self._thread = thread
         self._actor = actor
         self._tool = tool
         self._agent = tool.agent
         self._execute = execute
 
     async def attempt(self, name: str, arguments: calls.Arguments) -> Any:
-        step = await self._threads.run(self._screen, name, arguments)
+        step = await self._thread.run(self._screen, name, arguments)
         if isinstance(step, Perform):
             return await self.perform(step.call)
         if log := getattr(self._tool, "log", None):
@@ -41,9 +41,9 @@ class Execution:
             response = await self._run(call)
         except (Exception, asyncio.CancelledError) as error:
             cause = str(error) or type(error).__name__
-            await self._threads.run(self._record, call, prompts.text("agent_zero", "interrupted", error=cause))
+            await self._thread.run(self._record, call, prompts.text("agent_zero", "interrupted", error=cause))
             raise
-        response.message = await self._threads.run(self._record, call, response.message)
+        response.message = await self._thread.run(self._record, call, response.message)
         return response
 
     def _screen(self, name: str, arguments: calls.Arguments) -> Perform | Tell:

@@ -55,7 +55,7 @@ class Terminal:
         with suppress(psutil.Error):
             if reader := self._reader(arguments, typed):
                 arguments["cwd"] = reader.cwd()
-                if language := _interpreter(reader):
+                if typed and (language := _interpreter(reader)):
                     arguments["typed_into"] = language
         return arguments
 
@@ -84,10 +84,19 @@ class Terminal:
 
     def _reader(self, arguments: dict[str, Any], typed: bool) -> psutil.Process | None:
         """The process that would read the call's text: an interpreter at its prompt, or else the innermost shell."""
+        if not typed and (shell := self._waiting_shell(_number(arguments))):
+            return shell
         processes = self._processes(_number(arguments))
         interpreters = [process for process in processes if typed and _interpreter(process)]
         interactive = [process for process in processes if _at_prompt(process, SHELL)]
         return next(reversed(interpreters or interactive or processes[:1]), None)
+
+    def _waiting_shell(self, number: int) -> psutil.Process | None:
+        """A shell that has the session's terminal. This usual case needs no look at every process of the machine."""
+        with suppress(KeyError, AttributeError, TypeError, OSError, psutil.Error):
+            if leader := os.tcgetpgrp(self._shells[number].session.session._pty_master_ref["fd"]):
+                return shell if _at_prompt(shell := psutil.Process(leader), SHELL) else None
+        return None
 
     def _processes(self, number: int) -> list[psutil.Process]:
         """Parents first. None for a session that is closed, or is on another machine."""

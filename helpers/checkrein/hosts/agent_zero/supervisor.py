@@ -22,7 +22,7 @@ from .background import Background, end_commands
 from .conversation import Conversation
 from .host import AgentZero, chat_of
 from .scheduling import Scheduling
-from .threads import WarmThreads
+from .threads import WarmThread
 from .turns import Turns
 
 T = TypeVar("T")
@@ -47,7 +47,7 @@ class Supervisor:
         background = Background(context)
         self.context = context
         self.harness = Harness(chat_of(context), AgentZero(context, background.run))
-        self.threads = WarmThreads()
+        self.thread = WarmThread()
         self.turns = Turns(context, self.harness, background)
         self.harness.plugins.register(self.turns)
         self.harness.plugins.register(Scheduling())

@@ -1,7 +1,6 @@
 """Keeps blocking work off the event loop that all of Agent Zero's chats share."""
 
 import asyncio
-import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -30,12 +29,22 @@ async def in_thread(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> 
     return await asyncio.wrap_future(spawn(work, *args, **kwargs))
 
 
-class WarmThreads:
-    """For the short work around every tool call, which a new thread would double. It grows, so nothing queues."""
+class WarmThread:
+    """For the short work around every tool call, which a new thread would double. Nothing queues behind it."""
 
     def __init__(self) -> None:
-        self._pool = ThreadPoolExecutor(sys.maxsize, "checkrein")
+        self._thread = ThreadPoolExecutor(1, "checkrein")
+        self._busy = threading.Lock()
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """The work is done even if the caller is cancelled, so that a call that ran is always recorded."""
-        return await asyncio.shield(asyncio.wrap_future(self._pool.submit(work, *args, **kwargs)))
+
+        def job() -> T:
+            try:
+                return work(*args, **kwargs)
+            finally:
+                self._busy.release()
+
+        if not self._busy.acquire(blocking=False):
+            return await in_thread(work, *args, **kwargs)
+        return await asyncio.shield(asyncio.wrap_future(self._thread.submit(job)))
