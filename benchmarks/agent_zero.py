@@ -26,6 +26,7 @@ from sample import FIXED, RED  # noqa: E402
 from scripted_model import ScriptedModel, call, say, shell, write  # noqa: E402
 
 CHATS = 20
+CALLS_TIMED = 100
 GATES = 40  # more than the 32 threads that asyncio's own pool can ever have
 
 # Times each stretch for which one of the adapter's coroutines keeps the loop, in CPU time of the loop's thread. The
@@ -146,7 +147,8 @@ def measure_size(host: Host, model: ScriptedModel, size: int) -> str:
             for _ in range(REPEATS)
         )
         read, grep, *writes = (
-            statistics.median(chat.run(CALLS, kinds=[kind] * REPEATS)) for kind in ("read", "grep", "write", "command")
+            statistics.median(chat.run(CALLS, kinds=[kind] * CALLS_TIMED))
+            for kind in ("read", "grep", "write", "command")
         )
         canvas = canvas_state(chat)
     cells = " | ".join(f"{spent:.1f} ({spent / (2 * status + 10):.2f})" for spent in writes)

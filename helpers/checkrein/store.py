@@ -92,7 +92,8 @@ class Store:
         return [self._load(record, body) for (body,) in self._query(sql, f"{owner}/", f"{owner}0", record.__name__)]
 
     def write(self, owner: str, record: Record) -> None:
-        self._query("REPLACE INTO records VALUES (?, ?, ?)", owner, type(record).__name__, dump(record))
+        sql = "INSERT INTO records VALUES (?, ?, ?) ON CONFLICT (owner, name) DO UPDATE SET body = excluded.body"
+        self._query(sql, owner, type(record).__name__, dump(record))
 
     @contextmanager
     def edit(self, owner: str, record: type[R]) -> Iterator[R]:

@@ -315,3 +315,19 @@ def test_a_restart_loses_nothing(host, model, pip, stuck):
     assert waiting.command("approve")["outcome"] == "verified"
     assert pip() == [(str(waiting.root / "tests"), "install left-pad")]
     assert ultra.send("Go on.")["outcome"] == "verified"
+
+
+def test_the_hosts_watcher_passes_over_checkreins_state_and_nothing_else(host, model):
+    host.chat({}).send("Hello.")
+    host.run(
+        """
+        from helpers import files, watchdog
+        heard = []
+        watchdog.add_watchdog("test", [files.get_abs_path("usr")], ["*.probe"], debounce=0, handler=heard.extend)
+        """
+    )
+    host.write("usr/checkrein/state.probe", "")
+    host.write("usr/checkrein.probe", "")
+    heard = until(lambda: host.run("result = heard"))
+    host.run("watchdog.remove_watchdog('test')")
+    assert {path for path, _ in heard} == {str(host.root / "usr/checkrein.probe")}

@@ -1,3 +1,4 @@
+import random
 import sys
 import types
 from datetime import UTC, datetime
@@ -101,6 +102,18 @@ def test_a_loop_is_warned_about_then_halted_whatever_its_timings(agent):
     replies = [agent.shell("echo failed in 0.${RANDOM}s") for _ in range(5)]
     assert ["same result" in reply for reply in replies] == [False, False, True, True, True]
     assert (agent.next_step(), ending(agent)) == (End(), ("halted", "loop"))
+
+
+@pytest.mark.parametrize("process_per_call", [False, True])
+def test_only_calls_in_a_row_count_as_a_loop(agent, process_per_call):
+    agent.harness.start("Double the rate.", "flash")
+    words = "".join(random.Random(1).choices("ab", k=60))
+    warned = []
+    for word in words:
+        if process_per_call:
+            agent.restart()
+        warned.append("same result" in agent.shell(f"echo {word}"))
+    assert warned == [words[:end].endswith(("aaa", "bbb")) for end in range(1, 61)] and any(warned)
 
 
 @pytest.mark.parametrize("objective", ["  ", "x" * 1_000_001], ids=["blank", "huge"])

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
 
 from .. import prompts
 from ..actions import Call, Effects, Finding, Other, RunCode, WriteFile
@@ -19,6 +21,7 @@ from .unheld import Watch
 
 class Guard:
     def __init__(self) -> None:
+        self._bare_scene = lru_cache(maxsize=1)(_bare_scene)
         self._running: dict[str, tuple[Listing, Watch]] = {}
         """How things stood before each running call. A host that ends a call in another process goes without."""
 
@@ -26,12 +29,12 @@ class Guard:
     def effects(self, session: Session, call: Call) -> Effects | None:
         match call.action:
             case RunCode(language=language, code=code):
-                return analyse(language, code, _scene(session, call))
+                return analyse(language, code, self._scene(session, call))
             case WriteFile(path=path):
-                return analyse_write(path, _scene(session, call))
+                return analyse_write(path, self._scene(session, call))
             case Other():
                 texts = [value for value in call.arguments.values() if isinstance(value, str)]
-                return analyse_arguments(texts, _scene(session, call))
+                return analyse_arguments(texts, self._scene(session, call))
         return None
 
     @hookimpl
@@ -60,30 +63,33 @@ class Guard:
         before, watch = self._running.pop(call.id, (now, Watch(())))
         RunFiles(session, call.actor).remember(call, before, now)
         swaps = watch.swaps()
-        return _note(aftermath.review_unheld(session, call, swaps, _scene(session, call))) if swaps else None
+        return _note(aftermath.review_unheld(session, call, swaps, self._scene(session, call))) if swaps else None
 
     @hookimpl
     def files_changed(self, session: Session, call: Call, changes: Sequence[Change]) -> str | None:
         if call.actor.root != session.root:
             with session.edit(Footprint) as footprint:
                 footprint.in_copies = sorted({*footprint.in_copies, *(change.path for change in changes)})
-        return _note(aftermath.review(session, call, changes, _scene(session, call)))
+        return _note(aftermath.review(session, call, changes, self._scene(session, call)))
 
     @hookimpl
     def checkpoint_decided(self, session: Session, checkpoint: Checkpoint) -> None:
         aftermath.settle(session, checkpoint)
+
+    def _scene(self, session: Session, call: Call) -> Scene:
+        run_files = RunFiles(session, call.actor)
+        return replace(
+            self._bare_scene(session, call.actor.root),
+            cwd=call.action.cwd if isinstance(call.action, RunCode) else call.actor.root,
+            is_irreplaceable=run_files.is_irreplaceable,
+            was_written=run_files.was_written,
+            text_before=run_files.text_before,
+        )
 
 
 def _note(checkpoint: Checkpoint | None) -> str | None:
     return prompts.text("guard", "found_afterwards", checkpoint=checkpoint) if checkpoint else None
 
 
-def _scene(session: Session, call: Call) -> Scene:
-    run_files = RunFiles(session, call.actor)
-    return replace(
-        scene_of(session.chat, session.config, session.hook, call.actor.root),
-        cwd=call.action.cwd if isinstance(call.action, RunCode) else call.actor.root,
-        is_irreplaceable=run_files.is_irreplaceable,
-        was_written=run_files.was_written,
-        text_before=run_files.text_before,
-    )
+def _bare_scene(session: Session, root: Path) -> Scene:
+    return scene_of(session.chat, session.config, session.hook, root)

@@ -53,21 +53,28 @@ class Streaks(Record):
 
 
 class LoopDetector:
+    def __init__(self) -> None:
+        self._last: dict[str, Streak] = {}
+        """By actor. Most calls repeat nothing, and a process that lasts need not write to the store for those."""
+
     @hookimpl
     def turn_started(self, session: Session, fresh: bool) -> None:
         if fresh:
+            self._last = {}
             session.store.write(session.id, Streaks())
 
     @hookimpl
     def after_tool(self, session: Session, call: Call, output: str) -> str | None:
         if isinstance(call.action, Poll):
             return None
-        same = digest(call.tool, call.arguments, DURATION.sub("", output))
-        with session.edit(Streaks) as streaks:
-            streak = streaks.by_actor.get(call.actor.id)
-            if streak is None or streak.digest != same:
-                streak = streaks.by_actor[call.actor.id] = Streak(digest=same, title=call.title)
-            streak.length += 1
+        actor, same = call.actor.id, digest(call.tool, call.arguments, DURATION.sub("", output))
+        stored = session.read(Streaks).by_actor.get(actor, Streak())
+        last = self._last.get(actor, stored) if stored.length == 1 else stored
+        streak = Streak(digest=same, title=call.title, length=last.length + 1 if last.digest == same else 1)
+        if not (actor in self._last and stored.length == streak.length == 1):
+            with session.edit(Streaks) as streaks:
+                streaks.by_actor[actor] = streak
+        self._last[actor] = streak
         return prompts.text("runs", "loop_warning", times=streak.length) if streak.length >= WARN_AT else None
 
     @hookimpl

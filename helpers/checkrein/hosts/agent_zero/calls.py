@@ -50,7 +50,7 @@ def with_absolute_path(arguments: Arguments, root: Path) -> Arguments:
 def within_copy(arguments: Arguments, project: Path, copy: Path) -> Arguments:
     """A worker that names a file of the project means the one in its own copy."""
     path = Path(str(arguments.get("path", "")))
-    if path.is_relative_to(project) and not path.is_relative_to(copy):
+    if copy != project and path.is_relative_to(project) and not path.is_relative_to(copy):
         return {**arguments, "path": str(copy / path.relative_to(project))}
     return arguments
 

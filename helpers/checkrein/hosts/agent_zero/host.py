@@ -14,10 +14,11 @@ from ...actions import Actor, Call
 from ...config import AgentConfig, Layer
 from ...host import Chat, Host
 from ...store import Event
-from . import calls, settings, shells, web
+from . import calls, settings, shells, watcher, web
 
 # Under usr/: what decides whether Checkrein runs and who may call it, and code that the host would load.
 GUARDED = (".env", "secrets.env", "settings.json", "plugins/checkrein", "agents", "extensions", "tools", "scheduler")
+STATE = "checkrein"
 SHOWN = {"stage": "Stage", "task": "Task", "subagent": "Sub-agent"}
 
 
@@ -31,7 +32,7 @@ def chat_of(context: Any) -> Chat:
     return Chat(
         id=context.id,
         root=root,
-        state=usr / "checkrein",
+        state=usr / STATE,
         storage=Path(persist_chat.get_chat_folder_path(context.id)).resolve() / "checkrein",
         profile=context.config.profile,
         host_root=Path(files.get_base_dir()).resolve(),
@@ -47,6 +48,7 @@ class AgentZero(Host):
         self._context = context
         self._run_agent = run_agent
         self._secrets: dict[str | None, Any] = {}
+        watcher.pass_over(files.get_abs_path(files.USER_DIR, STATE))
 
     def describe(self, actor: Actor, tool: str, arguments: dict[str, Any]) -> Call:
         return calls.describe(actor, tool, arguments)

@@ -73,9 +73,9 @@ class Terminal:
         """The host leaves commands running when it kills an agent, and its own `close` misses a shell's jobs."""
         for number, shell in self._shells.items():
             if (shell.running or not only_busy) and (processes := self._processes(number)):
-                for process in [*processes, *_in_session(processes[0].pid)]:
+                for pid in [*(process.pid for process in processes), *_in_session(processes[0].pid)]:
                     with suppress(psutil.Error):
-                        process.kill()
+                        psutil.Process(pid).kill()
 
     async def close(self) -> None:
         """On the loop that opened the sessions."""
@@ -84,27 +84,27 @@ class Terminal:
 
     def _reader(self, arguments: dict[str, Any], typed: bool) -> psutil.Process | None:
         """The process that would read the call's text: an interpreter at its prompt, or else the innermost shell."""
-        if not typed and (shell := self._waiting_shell(_number(arguments))):
+        if (leader := self._leader(_number(arguments))) and (shell := _lone_shell(leader)):
             return shell
         processes = self._processes(_number(arguments))
         interpreters = [process for process in processes if typed and _interpreter(process)]
         interactive = [process for process in processes if _at_prompt(process, SHELL)]
         return next(reversed(interpreters or interactive or processes[:1]), None)
 
-    def _waiting_shell(self, number: int) -> psutil.Process | None:
-        """A shell that has the session's terminal. This usual case needs no look at every process of the machine."""
-        with suppress(KeyError, AttributeError, TypeError, OSError, psutil.Error):
-            if leader := os.tcgetpgrp(self._shells[number].session.session._pty_master_ref["fd"]):
-                return shell if _at_prompt(shell := psutil.Process(leader), SHELL) else None
-        return None
-
     def _processes(self, number: int) -> list[psutil.Process]:
-        """Parents first. None for a session that is closed, or is on another machine."""
-        with suppress(KeyError, AttributeError, psutil.Error):
-            if not (session := self._shells[number].session).is_terminated():
-                shell = psutil.Process(session.session._proc.pid)
+        """Parents first."""
+        with suppress(psutil.Error):
+            if leader := self._leader(number):
+                shell = psutil.Process(leader)
                 return [shell, *shell.children(recursive=True)]
         return []
+
+    def _leader(self, number: int) -> int | None:
+        """The id of a session's first process. None if the session is closed, or is on another machine."""
+        with suppress(KeyError, AttributeError):
+            if not (session := self._shells[number].session).is_terminated():
+                return int(session.session._proc.pid)
+        return None
 
 
 def relocate(tool: Any, cwd: Path, env: Mapping[str, str]) -> None:
@@ -131,12 +131,24 @@ def relocate(tool: Any, cwd: Path, env: Mapping[str, str]) -> None:
     tool.ensure_cwd, tool.prepare_state = ensure_cwd, prepare_and_export
 
 
-def _in_session(leader: int) -> Iterator[psutil.Process]:
+def _in_session(leader: int) -> Iterator[int]:
     """Also finds what a command left behind when its parent exited."""
     for pid in psutil.pids():
-        with suppress(OSError, psutil.Error):
+        try:
             if os.getsid(pid) == leader:
-                yield psutil.Process(pid)
+                yield pid
+        except OSError:
+            continue
+
+
+def _lone_shell(leader: int) -> psutil.Process | None:
+    """The shell of a session that runs nothing else. Telling that is much quicker than listing its children."""
+    # The host starts it through `sh -c`, which may or may not stay.
+    pid, *others = [pid for pid in _in_session(leader) if pid != leader] or [leader]
+    with suppress(psutil.Error):
+        if not others and _at_prompt(shell := psutil.Process(pid), SHELL):
+            return shell
+    return None
 
 
 def _number(arguments: dict[str, Any]) -> int:

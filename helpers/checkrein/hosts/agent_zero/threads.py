@@ -1,9 +1,13 @@
-"""Keeps blocking work off the event loop that all of Agent Zero's chats share."""
+"""Keeps blocking work off the event loop that all of Agent Zero's chats share.
+
+The work is done even if its caller is cancelled, so that a call that ran is always recorded.
+"""
 
 import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 P = ParamSpec("P")
@@ -12,16 +16,8 @@ T = TypeVar("T")
 
 def spawn(work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> Future[T]:
     """On a thread of its own: a gate takes minutes, and a few of them would fill any pool."""
-    future: Future[T] = Future()
-    future.set_running_or_notify_cancel()
-
-    def run() -> None:
-        try:
-            future.set_result(work(*args, **kwargs))
-        except BaseException as error:
-            future.set_exception(error)
-
-    threading.Thread(target=run, name="checkrein", daemon=True).start()
+    future, job = _promise(partial(work, *args, **kwargs))
+    threading.Thread(target=job, name="checkrein", daemon=True).start()
     return future
 
 
@@ -37,14 +33,24 @@ class WarmThread:
         self._busy = threading.Lock()
 
     async def run(self, work: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """The work is done even if the caller is cancelled, so that a call that ran is always recorded."""
-
-        def job() -> T:
-            try:
-                return work(*args, **kwargs)
-            finally:
-                self._busy.release()
-
         if not self._busy.acquire(blocking=False):
             return await in_thread(work, *args, **kwargs)
-        return await asyncio.shield(asyncio.wrap_future(self._thread.submit(job)))
+        future, job = _promise(partial(work, *args, **kwargs))
+        future.add_done_callback(lambda _: self._busy.release())
+        result = asyncio.wrap_future(future)
+        self._thread.submit(job)
+        return await result
+
+
+def _promise(work: Callable[[], T]) -> tuple[Future[T], Callable[[], None]]:
+    """A future that cannot be cancelled, and the job that settles it."""
+    future: Future[T] = Future()
+    future.set_running_or_notify_cancel()
+
+    def job() -> None:
+        try:
+            future.set_result(work())
+        except BaseException as error:
+            future.set_exception(error)
+
+    return future, job
