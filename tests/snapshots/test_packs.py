@@ -1,10 +1,14 @@
 """A snapshot of many files at once is packed, and behaves like any other."""
 
+import fcntl
+import os
 import random
 import resource
 import shutil
 import subprocess
+import sys
 
+import psutil
 import pytest
 from checkrein.errors import CheckreinError
 from checkrein.snapshots import Snapshots, collect_garbage
@@ -73,3 +77,55 @@ def test_a_pack_that_does_not_fit_is_an_error_and_no_baseline(root, snapshots):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert snapshots.read(snapshots.entry(snapshots.start(), "noise")) == noise
+
+
+def reader(storage):
+    [process] = [one for one in psutil.Process().children() if one.is_running() and is_in(one, storage)]
+    return process
+
+
+def is_in(process, storage):
+    return process.status() != psutil.STATUS_ZOMBIE and process.cwd().startswith(str(storage.resolve()))
+
+
+def test_a_reader_that_was_killed_is_replaced(root, storage, snapshots, monkeypatch):
+    monkeypatch.setattr("checkrein.snapshots.packs.READER_SECONDS", 60)
+    write(root, FILES)
+    tree = snapshots.start()
+    snapshots.read(snapshots.entry(tree, "empty"))
+    reader(storage).kill()
+    assert snapshots.read(snapshots.entry(tree, "lines")) == ODD["lines"]
+
+
+def test_a_read_that_was_interrupted_does_not_answer_the_next(root, storage, snapshots):
+    write(root, FILES)
+    tree = snapshots.start()
+    first, second = (snapshots.entry(tree, path) for path in ("binary", "lines"))
+
+    def interrupt(frame, event, function):
+        if event == "c_call" and function.__name__ == "readline":
+            raise KeyboardInterrupt
+
+    sys.setprofile(interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        snapshots.read(first)
+    assert snapshots.read(second) == ODD["lines"]
+
+
+def test_a_prune_that_outlives_a_killed_collection_still_keeps_writers_out(root, storage, snapshots, tmp_path):
+    write(root, FILES)
+    snapshots.start()
+    (first := Snapshots(root, storage, "first")).start()
+    first.forget()
+    write(tmp_path, {"bin/git": f'#!/bin/sh\necho $$ > "{tmp_path}/pid"; kill -9 $PPID; exec sleep 60\n'})
+    (tmp_path / "bin/git").chmod(0o755)
+    collect = "import sys, pathlib, checkrein.snapshots as s; s.collect_garbage(pathlib.Path(sys.argv[1]))"
+    env = os.environ | {"PATH": f"{tmp_path}/bin:{os.environ['PATH']}"}
+    subprocess.run([sys.executable, "-c", collect, storage], env=env, check=False)
+    descriptor = os.open(next(storage.glob("*.git")), os.O_RDONLY)
+    try:
+        with pytest.raises(BlockingIOError):
+            fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    finally:
+        os.close(descriptor)
+        psutil.Process(int((tmp_path / "pid").read_text())).kill()

@@ -19,6 +19,8 @@ class GitError(CheckreinError):
 class Git:
     folder: Path
     env: dict[str, str]
+    locks: tuple[int, ...] = ()
+    """Descriptors that git holds too, so that they stay locked if it outlives a kill of Checkrein."""
 
     @classmethod
     def private(cls, directory: Path, folder: Path | None = None, index: Path | None = None) -> "Git":
@@ -43,7 +45,9 @@ class Git:
         # A file monitor is a program that the repository names, and it writes there.
         command = ["git", "-c", "core.fsmonitor=", *arguments]
         try:
-            return subprocess.Popen(command, cwd=self.folder, env=self.env, stdin=PIPE, stdout=PIPE, stderr=PIPE)
+            return subprocess.Popen(
+                command, cwd=self.folder, env=self.env, stdin=PIPE, stdout=PIPE, stderr=PIPE, pass_fds=self.locks
+            )
         except OSError as error:
             require_git()
             raise CheckreinError(f"Cannot run git in {self.folder}: {error.strerror}.") from error

@@ -75,13 +75,13 @@ class Objects:
         shutil.rmtree(self.directory / "refs" / keeper, ignore_errors=True)
 
     @contextmanager
-    def locked(self, *, alone: bool = False) -> Iterator[None]:
+    def locked(self, *, alone: bool = False) -> Iterator[int]:
         """Writers share this lock. Whoever deletes holds it alone, so no object goes before it is kept."""
         try:
             descriptor = self._lock(fcntl.LOCK_EX if alone else fcntl.LOCK_SH)
             try:
                 self._initialise()
-                yield
+                yield descriptor
             finally:
                 os.close(descriptor)
         except OSError as error:

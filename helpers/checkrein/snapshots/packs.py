@@ -49,19 +49,10 @@ class Packs:
     def read(self, name: str) -> bytes:
         """Raises OSError if no pack gives it whole."""
         with self._lock:
-            if self._reader is None:
-                self._reader = self._git.start("cat-file", "--batch=%(objectsize)")
-                timer = threading.Timer(READER_SECONDS, self._end_reader)
-                timer.daemon = True
-                timer.start()
-            requests, replies = self._reader.stdin, self._reader.stdout
-            assert requests and replies
-            requests.write(_lines([name]))
-            requests.flush()
-            size = replies.readline().strip()
-            if not size.isdigit() or len(line := replies.read(int(size) + 1)) <= int(size):
-                raise FileNotFoundError(name)
-            return line[:-1]
+            if self._reader:
+                with suppress(OSError):  # It may have died since, as Ctrl-C reaches it too.
+                    return self._ask(self._reader, name)
+            return self._ask(self._start_reader(), name)
 
     def drop_unreachable(self) -> None:
         """Writes anew each pack that holds a blob which no ref leads to. `git repack` would pack the trees too."""
@@ -82,11 +73,29 @@ class Packs:
             self._git.run("pack-objects", "--quiet", "--window=0", str(self._folder / "pack"), stdin=_lines(kept))
         index.unlink()  # Git ignores a pack without one, so a kill cannot leave half of it in use.
 
-    def _end_reader(self) -> None:
+    def _start_reader(self) -> Popen[bytes]:
+        reader = self._git.start("cat-file", "--batch=%(objectsize)")
+        timer = threading.Timer(READER_SECONDS, self._end_reader, [reader])
+        timer.daemon = True
+        timer.start()
+        return reader
+
+    def _ask(self, reader: Popen[bytes], name: str) -> bytes:
+        self._reader = None  # until its reply is read, or one that was cut short would pass for the next
+        assert reader.stdin and reader.stdout
+        reader.stdin.write(_lines([name]))
+        reader.stdin.flush()
+        size = reader.stdout.readline().strip()
+        if not size.isdigit() or len(line := reader.stdout.read(int(size) + 1)) <= int(size):
+            raise FileNotFoundError(name)
+        self._reader = reader
+        return line[:-1]
+
+    def _end_reader(self, reader: Popen[bytes]) -> None:
         with self._lock:
-            reader, self._reader = self._reader, None
-        if reader:
-            reader.communicate()
+            if self._reader is reader:
+                self._reader = None
+        reader.communicate()
 
     def _indexes(self) -> list[Path]:
         return list(self._folder.glob("pack-*.idx"))
