@@ -11,6 +11,7 @@ import sys
 
 import psutil
 import pytest
+from checkrein.snapshots.objects import BULK
 from faults.victim import invoke
 from sample import FIXED, RED, Project, wrong
 from scripted_model import MAIN, Reply, ScriptedModel, plan, say, shell, task, write
@@ -21,6 +22,9 @@ KILLS_PER_RUN = 3
 STEPS_PER_COMMAND = {"run": 400, "approve": 14}
 UNITTEST = "import unittest\nfrom cart import total\n\n\nclass T(unittest.TestCase):\n    def test_off(self):\n"
 FILES = {"cart.py": RED["cart.py"], "test_cart.py": UNITTEST + "        self.assertEqual(total([50], 10), 45)\n"}
+PADDING = {f"data/{number}.txt": str(number) for number in range(BULK)}
+PACKED_EVERY = 5
+"""Such a seed has enough files for a pack, and makes its first kill while one is being written."""
 INSTALL = object()
 SCENARIOS = {
     "pro": (
@@ -94,7 +98,8 @@ def test_a_run_killed_anywhere_goes_on_to_the_same_end(tmp_path, seed):
     options, scripts = list(SCENARIOS.values())[seed % len(SCENARIOS)]
     model = Forgetful(scripts)
     project = Project(tmp_path, model.url)
-    project.create(FILES)
+    packed = seed % PACKED_EVERY == 1
+    project.create(FILES | PADDING if packed else FILES)
     project.configure(checks={"test": f"{sys.executable} -S -m unittest"})
     (copies := tmp_path / "copies").mkdir()
     project.env["TMPDIR"] = str(copies)
@@ -107,8 +112,13 @@ def test_a_run_killed_anywhere_goes_on_to_the_same_end(tmp_path, seed):
             ["approve", pending[0]] if pending else ["run", *(["--continue"] if result else ["Fix it.", *options])]
         )
         kill_at = dice.randrange(STEPS_PER_COMMAND[command[0]]) if kills < KILLS_PER_RUN else None
-        exit_status = invoke(project, *command, kill_at=kill_at)
+        in_import = packed and not kills
+        if in_import:
+            exit_status = invoke(project, *command, kill_at=dice.randrange(BULK), counting="data/")
+        else:
+            exit_status = invoke(project, *command, kill_at=kill_at)
         killed = exit_status == -signal.SIGKILL
+        assert killed or not in_import
         assert killed or (exit_status in (0, 1, 3) and "Traceback" not in project.read("../output"))
         kills += killed
         approved |= set(pending[:1] if exit_status == 0 else [])
@@ -124,6 +134,9 @@ def test_a_run_killed_anywhere_goes_on_to_the_same_end(tmp_path, seed):
     assert not model.went_back, "a message that the model had seen was lost"
     assert len(project.pip_calls) == len(set(project.pip_calls)) <= len(result["checkpoints"])
     assert eventually(lambda: not survivors(project), 5), survivors(project)
+    if packed:
+        assert list(project.home.glob("**/*.git/objects/pack/*.idx"))
+        assert (invoke(project, "undo"), project.read("cart.py")) == (0, FILES["cart.py"])
     invoke(project, "run", "Look around.", "--mode", "flash")
     # `tempfile.gettempdir` probes the folder with a file of four bytes, and a kill can leave that.
     assert [path for path in copies.iterdir() if path.is_dir() or path.stat().st_size > 4] == []

@@ -19,18 +19,21 @@ PRELOADED = [
 ]
 
 
-def invoke(project, *arguments, kill_at=None):
-    """The exit status, which is -SIGKILL if the command got as far as that step."""
+def invoke(project, *arguments, kill_at=None, counting=None):
+    """The exit status, which is -SIGKILL if the command got as far as that step.
+
+    With `counting`, the only steps are the opening of files whose path holds that text.
+    """
     context = multiprocessing.get_context("forkserver")
     context.set_forkserver_preload(PRELOADED)
-    process = context.Process(target=_main, args=(project.root, project.env, arguments, kill_at))
+    process = context.Process(target=_main, args=(project.root, project.env, arguments, kill_at, counting))
     process.start()
     process.join(120)
     process.kill()
     return process.exitcode
 
 
-def _main(root, env, arguments, kill_at):
+def _main(root, env, arguments, kill_at, counting):
     from checkrein.hosts.terminal.cli import main
 
     os.chdir(root)
@@ -43,12 +46,15 @@ def _main(root, env, arguments, kill_at):
             os.kill(os.getpid(), signal.SIGKILL)
 
     def audit(event, details):
-        if event in STEPS or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)):
+        if counting:
+            if event == "open" and counting in str(details[0]):
+                step()
+        elif event in STEPS or (event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)):
             step()
 
     def traced(*arguments, **options):
         connection = connect(*arguments, **options)
-        connection.set_trace_callback(lambda sql: sql.startswith("SELECT") or step())
+        connection.set_trace_callback(lambda sql: counting or sql.startswith("SELECT") or step())
         return connection
 
     connect, sqlite3.connect = sqlite3.connect, traced
