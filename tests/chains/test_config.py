@@ -32,9 +32,10 @@ PODCODE = """{
     "typo": {"chain": [{"agent": "implement", "acceptence": {"check": "tests-pass"}}]},
   },
 }"""
+IN_CAPITALS = PODCODE.replace('"task": "deny"', '"Task": "DENY"').replace("disable", "Disable")
 
 
-@pytest.mark.parametrize("saved", [PODCODE, "\ufeff" + PODCODE.replace("\n", "\r\n")])
+@pytest.mark.parametrize("saved", [PODCODE, "\ufeff" + PODCODE.replace("\n", "\r\n"), IN_CAPITALS])
 def test_a_podcode_file_works_unchanged(tmp_path, saved):
     (tmp_path / "secret.txt").write_text("Not the project's.")
     config = Driver(tmp_path, {".podcode/config.json": saved, ".podcode/docs.txt": "Mind the manual.\n"})

@@ -42,7 +42,7 @@ def from_podcode(settings: dict[str, Any], file: Path, trusted: bool, problems: 
             try:
                 if not isinstance(agent, dict):
                     taken["agent"][name] = agent
-                elif agent.get("disable") is not True:
+                elif _lowered(agent).get("disable") is not True:
                     taken["agent"][name] = _agent(agent, file, trusted)
             except CheckreinError as error:
                 problems[f"agent.{name}"] = f"{file}: agent.{name}.prompt: {error}"
@@ -74,13 +74,18 @@ def _agent(agent: dict[str, Any], file: Path, trusted: bool) -> dict[str, Any]:
     if isinstance(known.get("prompt"), str):
         known["prompt"] = FILE_REFERENCE.sub(lambda found: _included(found[1], file, trusted), known["prompt"])
     if isinstance(permission := known.get("permission"), str | dict):
-        rules = {"*": permission} if isinstance(permission, str) else permission
+        rules = {"*": permission} if isinstance(permission, str) else _lowered(permission)
         known["permission"] = {key: rule for key in Permission.model_fields if (rule := rules.get(key, rules.get("*")))}
         # Checkrein has rules for commands and edits only. Denying any other tool switches it off.
         denied = [tool for tool, rule in rules.items() if rule == "deny" and tool not in ("*", *known["permission"])]
         if denied and isinstance(tools := known.get("tools", {}), dict):
             known["tools"] = tools | dict.fromkeys(denied, False)
     return known
+
+
+def _lowered(entry: dict[str, Any]) -> dict[str, Any]:
+    """For the words that only podcode knows, which `respell` leaves as they were typed."""
+    return {key.lower(): value.lower() if isinstance(value, str) else value for key, value in entry.items()}
 
 
 def _model(name: str) -> str:
