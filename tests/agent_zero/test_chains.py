@@ -67,6 +67,21 @@ def test_a_profile_and_a_preset_last_for_their_stage_only(host, model):
     assert chat.run(OWN) == own
 
 
+def test_a_model_that_the_user_picks_during_a_stage_is_the_chats_from_then_on(host, model):
+    chat = host.chat(GREEN, harness=chain("developer", "review"))
+    choice = {"action": "set_preset", "preset_name": "Efficiency", "context_id": chat.id}
+    model.script(say(before=lambda: host.api("plugins/_model_config/model_override", **choice)))
+    assert chat.command("chain ship Look.")["stages"] == ["developer", "review"]
+    assert model.requests[0].body["model"] != model.requests[1].body["model"]
+    assert chat.run(OWN)[1] == {"preset_name": "Efficiency"}
+
+
+def test_a_profile_that_the_project_switches_off_is_no_agent(host):
+    chat = host.chat({**GREEN, ".a0proj/agents.json": '{"hacker": {"enabled": false}}'}, harness=chain("hacker"))
+    assert not chat.command("chain ship Look.")
+    assert "there is no agent 'hacker'" in chat.last
+
+
 def test_a_provider_that_stores_the_conversation_is_sent_each_stages_prompt(host, model):
     host.play(model, "native")
     chat = host.chat(GREEN, harness=chain("plan", "review"))

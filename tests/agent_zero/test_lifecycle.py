@@ -201,6 +201,40 @@ def test_after_a_reset_nothing_can_be_approved(host, model, pip):
     assert (chat.send("Hi.")["objective"], pip()) == ("Hi.", [])
 
 
+def test_switched_on_for_one_project_only_it_guards_and_says_how_to_get_its_commands(host, model, pip):
+    chat = host.chat({**GREEN, ".a0proj/plugins/checkrein/.toggle-1": ""})
+    model.script(shell("pip install left-pad"))
+    host.api("plugins", action="toggle_plugin", plugin_name="checkrein", enabled=False)
+    try:
+        assert (chat.send("Pad it.")["outcome"], pip()) == ("waiting", [])
+        assert "switch it on globally" in chat.text
+    finally:
+        host.api("plugins", action="toggle_plugin", plugin_name="checkrein", enabled=True)
+    chat.command("approve")
+    assert len(pip()) == 1
+
+
+def test_chats_that_push_at_once_leave_the_pushes_working(host):
+    stuck = host.run(
+        """
+        import importlib, threading, types
+        from concurrent.futures import ThreadPoolExecutor
+        from helpers.defer import EventLoopThread
+
+        pushing, meeting, result = importlib.import_module(module), threading.Barrier(4), 0
+        for _ in range(60):
+            chats = [types.SimpleNamespace(id="none", data={}) for _ in range(4)]
+            EventLoopThread(pushing.THREAD).terminate()
+            with ThreadPoolExecutor(4) as pool:
+                list(pool.map(lambda chat: (meeting.wait(), pushing.push(chat)), chats))
+            if result := sum(not chat.data[pushing.GATHERING].acquire(timeout=5) for chat in chats):
+                break
+        """,
+        module=f"{PACKAGE}.hosts.agent_zero.web.pushing",
+    )
+    assert stuck == 0
+
+
 def test_a_run_does_not_follow_the_chat_into_another_project(host, model, pip):
     chat, other = host.chat(GREEN), host.chat(RED)
     model.script(shell("pip install left-pad"), write("cart.py", FIXED))

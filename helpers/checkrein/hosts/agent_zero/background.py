@@ -72,7 +72,6 @@ class Background:
 
     def _create(self, actor: Actor, prompt: str) -> Any:
         chat = self._chat
-        own = chat.get_data(contexts.BEFORE_STAGES) or {"model": chat.get_data(stages.MODEL)}
         context = AgentContext(
             config=initialize_agent(override_settings={"agent_profile": chat.config.profile}),
             name=f"Checkrein {actor.id}",
@@ -80,7 +79,7 @@ class Background:
             data={
                 contexts.SUPERVISOR: chat.get_data(contexts.SUPERVISOR),
                 contexts.ACTOR: actor,
-                stages.MODEL: own["model"],
+                stages.MODEL: stages.own_model(chat),
             },
         )
         if project := projects.get_context_project_name(chat):

@@ -65,11 +65,12 @@ class AgentZero(Host):
 
     def agents(self) -> dict[str, AgentConfig]:
         """The profiles. Each brings its own prompts, so its definition here has none."""
-        profiles = subagents.get_agents_dict(projects.get_context_project_name(self._context))
+        project = projects.get_context_project_name(self._context)
+        switches = projects.load_project_subagents(project) if project else {}
         return {
             name: AgentConfig(mode="primary", description=profile.description or profile.title)
-            for name, profile in profiles.items()
-            if profile.enabled and not name.startswith("_")
+            for name, profile in subagents.get_agents_dict(project).items()
+            if switches.get(name, {}).get("enabled", profile.enabled) and not name.startswith("_")
         }
 
     def environment(self) -> dict[str, str]:

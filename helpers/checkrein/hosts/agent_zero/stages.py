@@ -22,17 +22,25 @@ def assume(agent: Any, profile: str | None, preset: str | None) -> None:
         raise CheckreinError(f"Agent Zero has no model preset {preset!r}. Add it, or name one of: {names}.")
     own = context.data.setdefault(BEFORE_STAGES, {"profile": agent.config.profile, "model": context.get_data(MODEL)})
     _switch(agent, profile or own["profile"])
-    context.set_data(MODEL, {"preset_name": preset} if preset else own["model"])
+    own["model"] = own_model(context)
+    own["stage_model"] = context.data[MODEL] = {"preset_name": preset} if preset else own["model"]
     if not switched_on(agent):
         restore(context)
         raise CheckreinError(f"Checkrein is switched off for the profile {profile!r}. Switch it on, or use another.")
 
 
 def restore(context: Any) -> None:
+    model = own_model(context)
     if own := context.data.pop(BEFORE_STAGES, None):
         _switch(context.agent0, own["profile"])
         context.config = context.agent0.config  # a chat that was saved during a stage is loaded with its profile
-        context.set_data(MODEL, own["model"])
+        context.set_data(MODEL, model)
+
+
+def own_model(context: Any) -> Any:
+    """The one that a stage replaced, unless the user has picked another since."""
+    own, present = context.get_data(BEFORE_STAGES), context.get_data(MODEL)
+    return own["model"] if own and own.get("stage_model", present) == present else present
 
 
 def _switch(agent: Any, profile: str) -> None:

@@ -21,6 +21,10 @@ BOTH_ENABLED = (
     "Agent Harness is enabled too. The two plugins offer tools of the same names, so a run may reach the wrong one. "
     "Open Plugins and switch Agent Harness off; its own files stay as they are."
 )
+ONLY_HERE = (
+    "Checkrein is on here but off globally, so Agent Zero offers neither /harness nor the canvas, and nothing can be "
+    "approved. Open Plugins and switch it on globally, then off for each project or profile that does not want it."
+)
 THEIR_DEFAULTS: Mapping[str, Any] = {
     "default_deep_mode": "pro",
     "ambient_assist_enabled": True,
@@ -43,7 +47,9 @@ THEIR_DEFAULTS: Mapping[str, Any] = {
 
 
 def conflict(project: str | None, profile: str | None) -> str | None:
-    """What to tell the user if Agent Harness is on for this project and profile."""
+    """What to tell the user if the host's switches get in Checkrein's way, in a project and profile that have it on."""
+    if not settings.is_enabled(None, None):
+        return ONLY_HERE
     return BOTH_ENABLED if settings.is_enabled(project, profile, PLUGIN) else None
 
 

@@ -10,6 +10,8 @@ THREAD = "CheckreinPush"
 GATHERING = "_checkrein_gathering"
 """On the chat's context: a lock, held while a message waits to be sent."""
 GATHER_SECONDS = 0.015  # one step of a run journals several events within this
+_ONE_AT_A_TIME = threading.Lock()
+"""If two threads ask the host for a new loop at once, it may keep one that never runs."""
 
 
 def push(context: Any) -> None:
@@ -18,7 +20,8 @@ def push(context: Any) -> None:
     if gathering.acquire(blocking=False):
         from helpers.defer import EventLoopThread
 
-        EventLoopThread(THREAD).run_coroutine(_send(context.id, gathering))
+        with _ONE_AT_A_TIME:
+            EventLoopThread(THREAD).run_coroutine(_send(context.id, gathering))
 
 
 async def _send(context_id: str, gathering: threading.Lock) -> None:
