@@ -365,3 +365,29 @@ def test_the_hosts_watcher_passes_over_checkreins_state_and_nothing_else(host, m
     heard = until(lambda: host.run("result = heard"))
     host.run("watchdog.remove_watchdog('test')")
     assert {path for path, _ in heard} == {str(host.root / "usr/checkrein.probe")}
+
+
+def test_news_waits_for_a_turn_that_the_host_does_not_count_as_running(host, model):
+    """The scheduler calls the agent's loop itself."""
+    chat, thinking = host.chat(GREEN), threading.Event()
+    model.script(say(before=lambda: thinking.wait(60)), say())
+    chat.run(
+        """
+        from agent import UserMessage
+        from helpers.defer import DeferredTask
+
+        async def scheduled(context=context):
+            AgentContext.use(context.id)
+            context.agent0.hist_add_user_message(UserMessage("Tidy up."))
+            await context.agent0.monologue()
+
+        task = DeferredTask("scheduled").start_task(scheduled)
+        """
+    )
+    until(model.asked)
+    second_loop = chat.run(
+        "import time; supervisor.turns.wake(UserMessage('Go on.')); time.sleep(0.5); result = bool(context.task)"
+    )
+    thinking.set()
+    chat.settled()
+    assert (second_loop, len(model.asked())) == (False, 2)

@@ -75,7 +75,7 @@ class Turns:
         """Starts a turn once the chat is idle, unless one that is under way picks the news up first."""
 
         async def when_idle() -> None:
-            while self.news and self._context.is_running():
+            while self.news and (self.current or self._context.is_running()):  # a scheduled turn is not "running"
                 await asyncio.sleep(IDLE_CHECK_SECONDS)
             if (news := self.news) and AgentContext.use(self._context.id):
                 self._context.communicate(news)
