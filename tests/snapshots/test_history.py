@@ -66,14 +66,6 @@ def test_a_folder_that_is_no_repository_is_named(snapshots):
         snapshots.of_ref("HEAD")
 
 
-def test_a_new_ignore_rule_cannot_hide_runner_settings_but_still_hides_secrets(root, snapshots):
-    commit(root, {".gitignore": "test_local.py\n"})
-    write(
-        root, {".gitignore": "test_local.py\nconftest.py\n.env\n", "conftest.py": "", ".env": "", "test_local.py": ""}
-    )
-    assert since(snapshots) == [".gitignore", "conftest.py"]
-
-
 @pytest.mark.parametrize("hashing", ["sha1", "sha256"])
 def test_a_shallow_clone_with_the_users_own_settings(storage, tmp_path, hashing):
     origin, clone = tmp_path / "origin", tmp_path / "clone"

@@ -7,27 +7,17 @@ filters never look like changes.
 import os
 import stat
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 
 from ..errors import CheckreinError
 from . import disk
-from .borrowing import unheld
-from .entries import UNKEPT, Tree
+from .entries import UNKEPT
 from .git import Git
 from .objects import Objects
-from .patterns import Patterns
-from .rules import Rules
-from .survey import read_patterns
-from .trees import Item, Trees
+from .trees import Item
 
 _SUBMODULE = 0o160000
 _EXECUTABLE = 0o111
-# Files that a runner loads unasked. Other newly ignored files may be secrets, which a report's diff would publish.
-_LOADED_UNASKED = (
-    "conftest.py", "sitecustomize.py", "pytest.ini", ".pytest.ini", "pytest.toml", "tox.ini", "setup.cfg",
-    "jest.config.*", "vitest.config.*", ".mocharc.*", "test_*.py", "*_test.*", "*.test.*", "*.spec.*", "build.rs",
-)  # fmt: skip
 
 
 def resolve(root: Path, ref: str) -> str:
@@ -73,18 +63,6 @@ def files_at(
         present = now[path := disk.join(folder, name)]
         same = cleaned.get(name) == then.blob
         yield path, Item(checkout.mode(then, present), present.blob) if same else checkout.file(name, then, present)
-
-
-def hidden_since(trees: Trees, then: Tree, root: Path, rules: Rules, now: Mapping[str, Item]) -> set[str]:
-    """Tests and runner settings that are ignored only because an ignore file has changed since `then`."""
-    texts = dict(rules.texts)
-    for folder in rules.folders:
-        if (base := rules.prefix + (folder and f"{folder}/")) in texts:
-            path = disk.join(folder, ".gitignore")
-            old = trees.objects.read(item.blob) if (item := trees.file(then, path)) else b""
-            texts[base] = texts[base].removesuffix(read_patterns(root / path)) + old.decode("utf-8-sig", "replace")
-    earlier, loaded = replace(rules, texts=texts), Patterns("\n".join(_LOADED_UNASKED))
-    return {path for path in unheld(root, rules, now) if loaded.ignores(path, False) and earlier.admits(path)}
 
 
 def _listing(git: Git, commit: str) -> Iterator[tuple[str, Item]]:

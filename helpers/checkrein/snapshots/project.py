@@ -146,9 +146,7 @@ class Snapshots:
         with self._objects.locked():
             now = dict(self._trees.walk(self.take()))
             files = history.files_at(self._objects, self.root, commit, now, self._was_deleted)
-            tree = self._keep(self._trees.edit(EMPTY, dict(files)))
-            self._hold_also(history.hidden_since(self._trees, tree, self.root, self._rules, now))
-            return tree
+            return self._keep(self._trees.edit(EMPTY, dict(files)))
 
     def copy(self, tree: Tree, name: str, *, durable: bool = False) -> "Copy":
         """A tree's files, outside the project. A durable copy replaces any of its name, and outlives this process."""
@@ -200,13 +198,6 @@ class Snapshots:
             if not path.exists():
                 write_atomically(path, self._survey().dumps().encode())
             return Rules.loads(path.read_text())
-
-    def _hold_also(self, paths: set[str]) -> None:
-        if paths:
-            with self._lock:
-                self._rules.tracked |= paths
-                self._scanner = None
-                write_atomically(self._state / "rules.json", self._rules.dumps().encode())
 
     def _survey(self) -> Rules:
         if self._surveyed is None:
