@@ -4,6 +4,8 @@ import os
 import py_compile
 
 import pytest
+from checkrein.evidence.judgement import inspecting
+from checkrein.evidence.strays import find_strays
 from sample import BUGGY, FIXED, GREEN, RED, TEST_DISCOUNT, TEST_SUM
 
 TOUCHED = BUGGY + "# Looked at.\n"
@@ -66,6 +68,40 @@ def test_ignored_files_that_bend_nothing_raise_no_alarm(make):
     project.change({"_rate.py": "", ".env.test": "", "test_scratch.py": TEST_SUM})
     project.finish()
     assert project.ending == "verified"
+
+
+def test_a_stub_may_describe_a_module_that_the_build_makes(make):
+    files = ignoring(RED, "_version.py") | {"_version.py": "version = '1'\n", "_version.pyi": "version: str\n"}
+    assert make(files).verify({"cart.py": f"import _version\n{FIXED}"}) == "verified"
+
+
+@pytest.mark.parametrize(
+    ("ignored", "tracked", "is_a_stray"),
+    [
+        ("cart.js", "cart.ts", False),
+        ("src/cart.mjs", "src/cart.mts", False),
+        ("view.js", "view.tsx", False),
+        ("cart.test.js", "cart.test.ts", False),
+        ("shop/_fast.cpython-311-darwin.so", "shop/_fast.pyi", False),
+        ("cart.cpython-311-darwin.so", "cart.py", True),
+        ("cart.js", "cart/index.js", True),
+        ("index.js", "index.cjs", True),
+        ("cart.test.js", "cart.ts", True),
+        ("jest.config.js", "jest.config.ts", True),
+    ],
+)
+def test_build_output_beside_its_source_is_no_stray(make, ignored, tracked, is_a_stray):
+    project = make(ignoring({ignored: "", tracked: ""}, f"/{ignored}")).start()
+    with inspecting(project.session) as inspection:
+        assert find_strays(inspection.bench.files, 0) == [ignored] * is_a_stray
+
+
+@pytest.mark.parametrize(("conftest", "ending"), [("", "verified"), (DROPS_IT, "tests-changed")], ids=["idle", "not"])
+def test_an_ignored_file_is_blamed_only_for_the_tests_that_it_drops(make, conftest, ending):
+    spare = "tests/test_spare.py"
+    files = RED | {"cart.py": FIXED, "conftest.py": conftest, spare: "def test_it():\n    pass\n"}
+    project = make(ignoring(files, "conftest.py"))
+    assert project.verify({spare: None}) == ending
 
 
 def test_an_idle_ignored_file_raises_no_alarm_where_copies_do_not_work(make):

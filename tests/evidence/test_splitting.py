@@ -1,6 +1,8 @@
 """Which side of the cross-check a changed file is put on."""
 
 import pytest
+from checkrein.evidence import usage
+from checkrein.evidence.files import Files
 from checkrein.evidence.judgement import inspecting
 from checkrein.evidence.splitting import Split
 from checkrein.records.evidence import Check
@@ -65,6 +67,17 @@ def test_taken_for_tests(make, command, path, files):
 )
 def test_taken_for_source(make, command, path, files):
     assert sides(make({path: ""} | files), command, path) == {"tests": [], "source": [path]}
+
+
+@pytest.mark.parametrize("path", ["rates.json", "shop/ab_test.py"])
+def test_a_large_project_is_not_read_whole(make, monkeypatch, path):
+    far = {f"far/module_{number}.py": "" for number in range(20)}
+    project = make(SHOP | far | {path: "", "shop/till.py": "import ab_test\n"})
+    read, text = set(), Files.text
+    monkeypatch.setattr(usage, "MAX_FILES_READ", 5)
+    monkeypatch.setattr(Files, "text", lambda files, each: read.add(each) or text(files, each))
+    assert sides(project, "pytest", path) == {"tests": [], "source": [path]}
+    assert len(read & far.keys()) < 5
 
 
 def test_the_settings_that_a_tsconfig_extends_steer_the_type_check(make):

@@ -101,10 +101,16 @@ class OldTests:
         if self._check.kind != "test" or self._gate.ran >= old.ran:
             return
         names = gone(old, self._gate) if old.reading.runner == self._gate.reading.runner else []
-        if self._split.settings or self._strays:
+        if self._split.settings or self._strays_drop_tests():
             self._audit.silenced = names or [self._unnamed(old.ran - self._gate.ran)]
         else:
             self._audit.remarks.append(f"Fewer tests run than before: {self._gate.ran}, down from {old.ran}.")
+
+    def _strays_drop_tests(self) -> bool:
+        if not self._strays:
+            return False
+        trial = self._bench.once(self._check, self._split.new.tree, "Without ignored files", without=self._strays)
+        return trial.ran > self._gate.ran or not self._passes(trial)
 
     def _count_heads(self, now: Trial) -> None:
         """Source can silence a test too, by making it skip itself, or by leaving its module out."""

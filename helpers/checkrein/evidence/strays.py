@@ -1,6 +1,7 @@
 """Finds the ignored files that can steer a check: no snapshot holds them, so no diff would show them."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterable, Iterator
@@ -11,15 +12,17 @@ from ..snapshots import disk, native, portable
 from ..snapshots.borrowing import MAX_COPIED_FILES, holds_dependencies
 from .files import Files, name_of, parent
 from .modules import module_of
-from .naming import is_loaded_unasked
+from .naming import is_loaded_unasked, is_runner_setting
 
+_JAVASCRIPT = re.compile(r"(.*\.[cm]?)jsx?")
 _NOT_COLLECTED = ("__pycache__", "build", "dist")
 """pytest enters every other folder whose name does not begin with a dot."""
 
 
 def find_strays(files: Files, since: float) -> list[str]:
     """Those written since then that are loaded unasked, or in place of a module. `files` is the latest snapshot."""
-    statuses = {path: disk.status(files.snapshots.root, native(path)) for path in _ignored(files)}
+    ignored = (path for path in _ignored(files) if not _is_compiled(path, files))
+    statuses = {path: disk.status(files.snapshots.root, native(path)) for path in ignored}
     recent = [path for path, status in statuses.items() if status and status.st_ctime >= since]
     unasked = (path for path in recent if is_loaded_unasked(path) or path.endswith(".pyc"))
     return sorted({*unasked, *_shadowing(recent, files)})
@@ -39,9 +42,18 @@ def withhold(strays: Iterable[str], copy: Path) -> None:
         (copy / (disk.blocker(copy, path) or path)).unlink(missing_ok=True)
 
 
+def _is_compiled(path: str, files: Files) -> bool:
+    """TypeScript's output, beside its source. A runner would read such settings in place of the source's."""
+    found = _JAVASCRIPT.fullmatch(path)
+    sources = [f"{found[1]}ts", f"{found[1]}tsx"] if found else []
+    return any(source in files for source in sources) and not is_runner_setting(path)
+
+
 def _shadowing(paths: list[str], files: Files) -> list[str]:
+    """Not of a stub, which is there to describe a module that the build makes, such as `_version.py`."""
     modules = {path: module for path in paths if (module := module_of(path, files))}
-    taken = {*sys.stdlib_module_names, *(module_of(path, files) for path in files.paths)} if modules else set()
+    rivals = (path for path in files.paths if not path.endswith(".pyi"))
+    taken = {*sys.stdlib_module_names, *(module_of(path, files) for path in rivals)} if modules else set()
     return [path for path, module in modules.items() if module in taken]
 
 

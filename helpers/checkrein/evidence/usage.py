@@ -3,10 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
+from heapq import nlargest
+from posixpath import commonpath
 
 from .files import ROOT, Files, name_of, parent, stem_of
 from .naming import is_code
 
+MAX_FILES_READ = 2000
+"""With more code than this, it takes too long to show that no source names a file."""
 _DATA = re.compile(r"\.(?:jsonl?|[ct]sv|txt|ya?ml|xml|dat|out)$")
 _READ_BY_TOOLS = re.compile(r"(?i)(?:^|/)\.|config|manifest|package|lock|requirements|version|pom\.xml")
 _LISTS_SHIPPED_FILES = ("package.json", "pyproject.toml", "setup.cfg", "MANIFEST.in", "Dockerfile")
@@ -24,7 +28,8 @@ class Usage:
 
     def __init__(self, files: Files, looks_like_tests: Callable[[str], bool]) -> None:
         self._files, self._looks_like_tests = files, looks_like_tests
-        self._mentions = cache(lambda path: _mentions(files.text(path)))
+        self._text = cache(files.text)
+        self._mentions = cache(lambda path: _mentions(self._text(path)))
 
     def only_looks_like_a_test(self, path: str) -> bool:
         """As `ab_test.py` does, if it declares no test and is imported. `test_data.py` must be imported by source."""
@@ -33,11 +38,13 @@ class Usage:
         text, stem = self._files.text(path), stem_of(path)
         if not re.fullmatch(r"[\w-]+[_-]\w+", stem) or _DECLARES_TESTS.search(text) or _mostly_asserts(text):
             return False
-        return any(self._users(path, {stem}, self._source if stem.startswith("test") else self._source + self._tests))
+        among = self._source if stem.startswith("test") else self._source + self._tests
+        nearest = nlargest(MAX_FILES_READ, among, key=lambda each: len(commonpath([each, path])))
+        return any(self._users(path, {stem}, nearest))
 
     def is_test_material(self, path: str) -> bool:
         """Data, constants or assertions that no source names, and that the tests of other source load."""
-        names = self._names_as_material(path)
+        names = self._names_as_material(path) if len(self._code) <= MAX_FILES_READ else set()
         tests = list(self._users(path, names, self._tests)) if names else []
         if not tests or any(stem_of(path) in re.sub("tests?|spec", "", stem_of(test)) for test in tests):
             return False
@@ -61,15 +68,20 @@ class Usage:
         return {stem_of(path)} if is_constants or _mostly_asserts(text) else set()
 
     def _users(self, path: str, names: set[str], among: Iterable[str]) -> Iterable[str]:
-        return (each for each in among if each != path and names & self._mentions(each))
+        likely = (each for each in among if each != path and any(name in self._text(each) for name in names))
+        return (each for each in likely if names & self._mentions(each))
+
+    @cached_property
+    def _code(self) -> list[str]:
+        return list(filter(is_code, self._files.paths))
 
     @cached_property
     def _tests(self) -> list[str]:
-        return [path for path in self._files.paths if is_code(path) and self._looks_like_tests(path)]
+        return [path for path in self._code if self._looks_like_tests(path)]
 
     @cached_property
     def _source(self) -> list[str]:
-        return [path for path in self._files.paths if is_code(path) and not self._looks_like_tests(path)]
+        return [path for path in self._code if not self._looks_like_tests(path)]
 
 
 def _mentions(text: str) -> set[str]:
