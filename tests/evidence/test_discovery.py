@@ -101,6 +101,7 @@ def test_a_check_set_to_null_is_off(make):
         ('{"files": [], "references": [{"path": "./tsconfig.app.json"}]}', "--build"),
         ('{"include": ["src"], "references": [{"path": "../core"}]}', "--build"),
         ('{"include": ["src"], "references": [{"path": "./tsconfig.node.json"}]}', "--noEmit"),
+        ('{"compilerOptions": {"emitDeclarationOnly": true}}', "--noEmit --emitDeclarationOnly false"),
     ],
 )
 def test_tsc_builds_only_what_it_cannot_check_otherwise(make, tsconfig, option):

@@ -45,7 +45,14 @@ def _node(site: Site) -> Iterator[Found]:
         lacks = program[0] if program and not site.can_run(program[0]) else ""
         yield Found("typecheck", f"{manager} run {name}", "node", bool(_FANS_OUT.search(scripts[name])), lacks)
     elif site.has("tsconfig.json"):
-        yield site.checker("tsc", "--build" if _needs_building(site.text("tsconfig.json")) else "--noEmit", "node")
+        yield site.checker("tsc", _tsc_options(site.text("tsconfig.json")), "node")
+
+
+def _tsc_options(tsconfig: str) -> str:
+    """Some versions of tsc refuse `--noEmit` together with `emitDeclarationOnly`."""
+    if _needs_building(tsconfig):
+        return "--build"
+    return "--noEmit --emitDeclarationOnly false" if '"emitDeclarationOnly"' in tsconfig else "--noEmit"
 
 
 def _needs_building(tsconfig: str) -> bool:
