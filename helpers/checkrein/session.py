@@ -40,6 +40,7 @@ class Session:
         """Clear only while the features hear of the run's end, which may be on a worker's thread."""
         self.wound_up.set()
         self._news = threading.Condition()
+        self._unrecorded: CheckreinError | None = None
         self._copies: dict[str, Snapshots] = {}
 
     @property
@@ -88,7 +89,13 @@ class Session:
             while not ready():
                 if self.cancelled.is_set():
                     raise Cancelled
+                if self._unrecorded:
+                    raise self._unrecorded
                 self._news.wait(RECHECK_SECONDS)
+
+    def fail_waits(self, error: CheckreinError) -> None:
+        """For a thread that could not even store the run's end. Whoever waits meets the error, and reports it."""
+        self._unrecorded = error
 
     def enter(self, phase: Phase) -> None:
         if self.run.phase != phase:

@@ -42,8 +42,8 @@ def test_a_disk_that_fills_under_a_worker_gives_one_message(project, model):
     model.script(plan(task("fix")), collect())
     model.script(write("cart.py", FIXED), say(before=fill), write("cart.py", FIXED), actor="fix")
     with project.start("run", "Fix it.", "--mode", "ultra") as process:
-        _, error = process.communicate(timeout=120)
-    assert (process.returncode, error.count("\n"), "free space" in error) == (2, 1, True), error
+        output, error = process.communicate(timeout=120)
+    assert (process.returncode, error.count("\n"), "free space" in error) == (2, 1, True), output + error
     assert project.resume().ending == VERIFIED
 
 

@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Generator, Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from .. import checkpoints
@@ -58,10 +57,10 @@ class Crew:
     def _abandon(self, cause: str) -> None:
         """A task's end may be unrecorded, and the main agent would wait for it for ever."""
         try:
-            with suppress(CheckreinError):  # the store fails, as the main agent is about to find and report
-                self.session.halt("unevaluable", cause)
+            self.session.halt("unevaluable", cause)
+        except CheckreinError as error:
+            self.session.fail_waits(error)
         finally:
-            self.session.cancelled.set()
             for worker in self.threads.copy():
                 worker.cancelled.set()
 
