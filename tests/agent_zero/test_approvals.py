@@ -38,7 +38,7 @@ def test_an_approved_command_runs_once_where_it_was_shown(host, model, pip, styl
 
 def test_a_command_is_judged_in_the_folder_of_a_nested_shell(host, model, pip):
     chat = host.chat(GREEN)
-    model.script(shell("bash"), shell("cd tests"), shell(INSTALL))
+    model.script(shell("ls"), shell("ls -a"), shell("bash"), shell("cd tests"), shell(INSTALL))
     chat.send("Pad it.")
     assert f"It would run in {chat.root / 'tests'}:\n    {INSTALL}\n" in chat.last
 

@@ -267,6 +267,12 @@ def test_the_git_folder_in_capitals_is_gits_on_macos(monkeypatch, categories, pl
     assert categories("echo x > .GIT/config") == expected
 
 
+@pytest.mark.parametrize("code", ["bash", "zsh -i", "sudo -i", "sudo -s", "exec bash", "$SHELL -l", "(env sh)", "su"])
+def test_a_shell_left_at_its_prompt_runs_code_but_is_not_held(scene, code):
+    effects = analyse("shell", code, scene)
+    assert (effects.runs_code, effects.read_only, effects.findings) == (True, False, ())
+
+
 def test_a_name_that_no_file_can_have_is_no_fault(categories):
     assert categories("patch -p1 <<'E'\n+++ b/a\ud800.py\nE") == set()
 

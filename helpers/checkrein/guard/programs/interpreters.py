@@ -47,9 +47,12 @@ def _source(call: Invocation, operands: list[str]) -> str:
 def _run(call: Invocation, language: Language, code: str, words: list[str]) -> Stream:
     """`words` are the name of the script, and then its arguments."""
     context, (name, *arguments) = call.context, words or [UNKNOWN]
-    if code and code == context.stdin.text:
+    if not code:  # as at a prompt, where it runs its start-up files and whatever is typed later
+        context.runs_unseen_code()
+        return UNSEEN
+    if code == context.stdin.text:
         context = context.child(stdin=NOTHING)
-    return context.read(language, code, arguments, name) if code else UNSEEN
+    return context.read(language, code, arguments, name)
 
 
 def _shell(call: Invocation) -> Stream:

@@ -47,11 +47,15 @@ class Execution:
         return response
 
     def _screen(self, name: str, arguments: calls.Arguments) -> Perform | Tell:
+        terminal = shells.Terminal(self._agent)
         if name in calls.IN_SESSION:
-            arguments = shells.Terminal(self._agent).situate(arguments, calls.is_typed(name, arguments))
+            arguments = terminal.situate(arguments, calls.is_typed(name, arguments))
         elif name == calls.EDITOR:
             arguments = calls.within_copy(arguments, self._harness.session.root, self._actor.root)
-        return self._harness.before_tool(self._actor, name, _each_text(arguments, self._harness.host.mask))
+        step = self._harness.before_tool(self._actor, name, _each_text(arguments, self._harness.host.mask))
+        if isinstance(step, Perform) and not step.call.effects.runs_code:
+            terminal.keep_reader()
+        return step
 
     def _record(self, call: Call, output: str) -> str:
         return self._harness.after_tool(call, self._harness.host.mask(output))

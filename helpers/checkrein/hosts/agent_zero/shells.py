@@ -20,6 +20,8 @@ from helpers import files, runtime
 START_SECONDS = 20
 MARK = "checkrein-environment:"
 SITUATION = ("cwd", "typed_into")
+KEPT_SHELLS = "_checkrein_shells"
+"""On an agent: by leader, the lone shell of each session that has run no code since it was found."""
 SHELL = re.compile(r"(ba|da|z|k)?sh")
 PROMPTS = {"python": re.compile(r"i?python[\d.]*"), "nodejs": re.compile(r"node(js)?")}
 
@@ -46,6 +48,8 @@ class Terminal:
     def __init__(self, agent: Any) -> None:
         state = agent.get_data("_cet_state")
         self._shells: dict[int, Any] = dict(state.shells) if state else {}
+        self._kept: dict[int, psutil.Process] = agent.data.setdefault(KEPT_SHELLS, {})
+        self._found: dict[int, psutil.Process] = {}
 
     def situate(self, arguments: dict[str, Any], typed: bool) -> dict[str, Any]:
         """Adds what the call's own arguments do not say: its folder, and whether an interpreter would read it."""
@@ -58,6 +62,10 @@ class Terminal:
                 if typed and (language := _interpreter(reader)):
                     arguments["typed_into"] = language
         return arguments
+
+    def keep_reader(self) -> None:
+        """Spares the next call its search. Only for a call that runs no code, and so starts no other reader."""
+        self._kept.update(self._found)
 
     def stand_in(self, arguments: dict[str, Any], typed: bool) -> int | None:
         """A free session, if the call's own has moved to another folder or become busy since it was situated."""
@@ -84,7 +92,9 @@ class Terminal:
 
     def _reader(self, arguments: dict[str, Any], typed: bool) -> psutil.Process | None:
         """The process that would read the call's text: an interpreter at its prompt, or else the innermost shell."""
-        if (leader := self._leader(_number(arguments))) and (shell := _lone_shell(leader)):
+        leader = self._leader(_number(arguments))
+        if leader and (shell := self._kept.pop(leader, None) or _lone_shell(leader)):
+            self._found[leader] = shell
             return shell
         processes = self._processes(_number(arguments))
         interpreters = [process for process in processes if typed and _interpreter(process)]
@@ -164,6 +174,6 @@ def _interpreter(process: psutil.Process) -> str | None:
 def _at_prompt(process: psutil.Process, program: re.Pattern[str]) -> bool:
     """Whether it is that program, given no script to run."""
     with suppress(psutil.Error):
-        words = [Path(word).name for word in process.cmdline() if not word.startswith("-")]
+        words = [word.rpartition("/")[2] for word in process.cmdline() if not word.startswith("-")]
         return bool(words) and all(map(program.fullmatch, words))
     return False
