@@ -81,9 +81,12 @@ class Terminal:
         """The host leaves commands running when it kills an agent, and its own `close` misses a shell's jobs."""
         for number, shell in self._shells.items():
             if (shell.running or not only_busy) and (processes := self._processes(number)):
-                for pid in [*(process.pid for process in processes), *_in_session(processes[0].pid)]:
+                for pid in _in_session(processes[0].pid):
                     with suppress(psutil.Error):
-                        psutil.Process(pid).kill()
+                        processes.append(psutil.Process(pid))
+                for process in processes:
+                    with suppress(psutil.Error):
+                        process.kill()
 
     async def close(self) -> None:
         """On the loop that opened the sessions."""
